@@ -1,0 +1,1 @@
+"""The half of the stand-in that runs on the host and assembles executables."""
