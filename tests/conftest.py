@@ -1,0 +1,33 @@
+import json
+import os
+
+import pytest
+from filelock import FileLock
+from support import Outcome, run_rows
+
+
+@pytest.fixture(scope="session")
+def shared_folder(tmp_path_factory):
+    """A folder that all of xdist's workers see."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+
+@pytest.fixture(scope="session")
+def family_run(shared_folder):
+    """``family_run("matrix")`` runs that folder's rows on the samples, once for all tests."""
+
+    def run(family):
+        folder = shared_folder / f"family-{family}"
+        saved = folder / "outcome.json"
+        with FileLock(f"{folder}.lock"):
+            if not saved.exists():
+                folder.mkdir(exist_ok=True)
+                outcome = run_rows(folder, f"rows/{family}")
+                saved.write_text(
+                    json.dumps([outcome.exit_code, outcome.output, outcome.folder.name])
+                )
+        exit_code, output, name = json.loads(saved.read_text())
+        return Outcome(exit_code, output, folder / "results" / name)
+
+    return run

@@ -1,0 +1,50 @@
+"""What a row can need: a capability of the lab, or a trait of the package."""
+
+from enum import StrEnum
+
+
+class Capability(StrEnum):
+    """Something that only some labs offer. The value completes "the lab lacks ..."."""
+
+    SNAPSHOT = "whole-machine snapshots"
+    PROFILE_NAME = "another profile name"
+    INTERNET = "the Internet"
+    STANDARD_USER = "a standard user"
+    UAC = "UAC"
+    POWER_CUT = "a power cut"
+    FIREWALL = "the firewall"
+    RUNTIMES = ".NET and WebView2 presence"
+    LANGUAGE = "the display language"
+    THEME = "the theme"
+    WINGET = "WinGet"
+    ACL = "ACLs"
+    RESTART_MANAGER = "the Restart Manager"
+    EXPLORER = "Explorer"
+    TERMINAL_TEXT = "terminal text"
+    POWERSHELL = "PowerShell"
+
+
+class Support(StrEnum):
+    REAL = "real"
+    SIMULATED = "simulated"
+
+
+class Trait(StrEnum):
+    """Something that only some packages have. The value completes "the package lacks ..."."""
+
+    PREVIOUS = "a previous version (--lab-previous)"
+    MACHINE_SCOPE = "a per-machine install"
+    USER_SCOPE = "a per-user install"
+    FOLDER_CHOICE = "a switch that chooses the folder"
+    RUNTIMES = "runtimes to acquire (dependencies in lab-matrix.json)"
+    LEGACY = "a legacy installer (--lab-legacy)"
+    WINGET = "WinGet manifests (--lab-manifests)"
+    WIZARD = "a wizard that the lab can answer"
+    TIGERSETUP = "TigerSetup's command line"
+    OPTIONAL_RESOURCES = "TigerSetup's optional resources and actions"
+    EXPLICIT_REGISTRY = "a registry value outside Software"
+    LAUNCH = "a launch after install"
+    SELF_INSTALLER = "TigerSetup's own files"
+
+
+Need = Capability | Trait

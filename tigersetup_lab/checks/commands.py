@@ -1,0 +1,78 @@
+"""Did a command end as it should?"""
+
+import re
+from collections.abc import Collection
+
+from ..evidence.base import Observed, collected
+from ..evidence.commands import Command
+from .core import Check, Verdict, fault, holds, judge, listed, shortened, unproved
+
+_MEANINGS = {1223: "cancelled by the user", 1603: "a fatal error", 1638: "another version is there"}
+
+
+def ended_well(command: Observed[Command], codes: Collection[int] = (0,)) -> list[Check]:
+    """Return the checks ``dialog`` and ``exit``, or only the first if a dialog stopped it."""
+    dialog = no_dialog("dialog", command)
+    if dialog.status == "FAIL" and dialog.about == "installer":
+        return [dialog]
+    return [dialog, exited("exit", command, codes)]
+
+
+@judge
+def no_dialog(command: Observed[Command]) -> Verdict:
+    if not (dialog := command.dialog):
+        return Verdict("PASS", "The silent run asked nothing.")
+    return fault(
+        "a silent run",
+        f'it waiting on "{dialog.title}": "{shortened(dialog.text)}" '
+        f"[{', '.join(dialog.buttons)}] (picture: {dialog.picture})",
+        subject=shortened(" ".join(dialog.text.split()), 80) or dialog.title,
+        remedy="Give the question a silent answer: /SD in NSIS, SuppressibleMsgBox in Inno Setup.",
+    )
+
+
+@judge
+def exited(command: Observed[Command], codes: Collection[int] = (0,)) -> Verdict:
+    command = collected(command)
+    succeeded = command.exit_code in codes
+    if command.end == "left running" and succeeded:
+        return unproved(
+            f"It succeeded, but left {listed(command.running)} running, which the lab ended.",
+            subject=command.name,
+        )
+    return holds(
+        command.end == "exited" and succeeded,
+        f"exit code {' or '.join(map(str, codes))} from {shortened(command.command_line)}",
+        how_it_ended(command),
+        subject=command.name,
+        remedy="Exit with 0 when the work is done; if it is not, the log says why."
+        if command.end == "exited"
+        else None,
+    )
+
+
+def how_it_ended(command: Command) -> str:
+    if command.end == "not started":
+        return f"that it did not start: {command.error}"
+    if command.end != "exited":
+        alive = f", with {listed(command.running)} running" if command.running else ""
+        return f"it stopped by the lab ({command.end}) after {command.seconds:.0f} s{alive}"
+    meaning = f" ({_MEANINGS[command.exit_code]})" if command.exit_code in _MEANINGS else ""
+    output = shortened((command.stderr or command.stdout).strip(), 200)
+    return f"exit code {command.exit_code}{meaning}" + (
+        f' and the output "{output}"' if output else ""
+    )
+
+
+@judge
+def printed(command: Observed[Command], pattern: str, versions: Collection[str] = ()) -> Verdict:
+    """``{version}`` in the pattern stands for one of `versions`, or else for any version."""
+    either = "|".join(map(re.escape, versions)) or r"\d+(?:\.\d+)+"
+    pattern = pattern.replace("{version}", f"(?:{either})")
+    output = command.stdout + command.stderr
+    return holds(
+        re.search(pattern, output),
+        f"output matching {pattern}",
+        f'"{shortened(output.strip())}"',
+        subject=command.name,
+    )

@@ -1,0 +1,107 @@
+"""What an install put on the machine."""
+
+from collections.abc import Iterator, Sequence
+
+from ..evidence.base import Observed
+from ..evidence.files import VersionInfo
+from ..evidence.folders import fold, inside
+from ..evidence.installation import Installation
+from ..evidence.registry import Scope
+from .core import Check, Verdict, fault, holds, judge, judge_each, listed
+from .registration import same_version
+from .residue import outermost
+
+
+@judge
+def enough_files(installation: Installation, minimum: int) -> Verdict:
+    count = len(installation.files)
+    return holds(
+        count >= minimum,
+        f"at least {minimum} installed files" if minimum > 1 else "installed files",
+        f"{count} in {installation.root}" if installation.root else "none",
+        subject="%INSTALLROOT%",
+        remedy="Exit with a failure code when a step of the install fails.",
+    )
+
+
+@judge_each("Each expected file is installed.")
+def files_present(installation: Installation, paths: Sequence[str]) -> Iterator[Verdict]:
+    for path in paths:
+        if not installation.exists(path):
+            yield fault(
+                installation.folders.expand(path),
+                "no such file",
+                subject=path,
+                remedy="Install it, and exit with a failure code when that fails.",
+            )
+
+
+@judge_each("Each shortcut leads to something.")
+def shortcuts_resolve(installation: Installation) -> Iterator[Verdict]:
+    for link in installation.shortcuts:
+        if link.target_exists is False:
+            yield fault(
+                f"{link.path} to lead to an existing file",
+                f"no {link.target or 'target'}",
+                subject=installation.folders.portable(link.path),
+                remedy="Point the shortcut at a file that the installer writes.",
+            )
+
+
+@judge_each("Each expected shortcut has its target.")
+def shortcuts_present(
+    installation: Installation, links: Sequence[tuple[str, str]]
+) -> Iterator[Verdict]:
+    expand = installation.folders.expand
+    found = {fold(path): link for path, link in installation.after.shortcuts.items()}
+    for path, target in links:
+        link = found.get(fold(expand(path)))
+        if link is None or fold(expand(link.url or link.target or "")) != fold(expand(target)):
+            yield fault(
+                f"{expand(path)} leading to {expand(target)}",
+                f"it leading to {link.url or link.target}" if link else "no such shortcut",
+                subject=path,
+            )
+
+
+@judge_each("Each expected PATH entry is there.")
+def on_path(installation: Installation, scope: Scope, entries: Sequence[str]) -> Iterator[Verdict]:
+    expand, added = installation.folders.expand, installation.path_entries(scope)
+    for entry in entries:
+        if fold(expand(entry)) not in (fold(expand(found)) for found in added):
+            yield fault(
+                f"{expand(entry)} added to the {scope} PATH",
+                f"{listed(added)} added",
+                subject=entry,
+            )
+
+
+@judge
+def versioned(file: Observed[VersionInfo], versions: Sequence[str]) -> Verdict:
+    stated = file.product_version or file.file_version
+    return holds(
+        stated and any(same_version(version, stated) for version in versions),
+        f"version {' or '.join(versions)} in {file.path}",
+        (stated or "no version") if file.exists else "no such file",
+        subject=file.path.rpartition("\\")[2],
+    )
+
+
+@judge_each("The install stayed inside the user's profile and hive.")
+def inside_profile(installation: Installation) -> Iterator[Verdict]:
+    allowed = [installation.folders.paths["USERPROFILE"], "HKCU"]
+    # Windows Installer may itself put a per-user product's entry in HKLM.
+    allowed += [e.key for e in installation.registrations if e.text("WindowsInstaller") == "1"]
+    for change in outermost(installation.changes):
+        if not any(inside(change.path, place) for place in allowed):
+            yield fault(
+                "a per-user install to write only to the profile and HKCU",
+                f"{change.subject} {change.how}",
+                subject=installation.folders.portable(change.subject),
+                remedy="Write to HKCU and the profile: a standard user may write nowhere else.",
+            )
+
+
+def same_files(code: str, fresh: Installation, found: Installation) -> list[Check]:
+    """Check that an install in another place has the files that a plain one has."""
+    return files_present(code, found, [rf"%INSTALLROOT%\{name}" for name in fresh.files])

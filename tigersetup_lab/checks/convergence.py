@@ -1,0 +1,94 @@
+"""Two ways to the same install, such as an upgrade and a fresh one, end in the same machine."""
+
+from collections.abc import Iterator, Sequence
+
+from ..evidence.folders import Folders, fold
+from ..evidence.installation import path_scope
+from ..evidence.noise import significant, without
+from ..evidence.snapshot import Change, Snapshot
+from .core import Check, Verdict, fault, judge_each
+from .path import path_changes
+from .residue import described, outermost
+
+# These record when and how the product arrived, not what it is.
+_HISTORY = (
+    "*.log",
+    r"*\Uninstall\*\InstallDate",
+    r"*\Uninstall\*\InstallSource",
+    r"*\Uninstall\*\EstimatedSize",
+    r"*\Uninstall\*\Inno Setup: *",
+)
+
+
+def differences(fresh: Snapshot, found: Snapshot, ignored: Sequence[str] = ()) -> list[Change]:
+    """List what matters among the differences from a fresh install."""
+    return [
+        change
+        for change in without(significant(fresh, found), (*_HISTORY, *ignored))
+        if not _same_shortcut(change, fresh, found)
+    ]
+
+
+def _same_shortcut(change: Change, fresh: Snapshot, found: Snapshot) -> bool:
+    """A link's bytes hold its target's time stamps."""
+    one, other = fresh.shortcuts.get(change.path), found.shortcuts.get(change.path)
+    return one is not None and one == other
+
+
+def converged(changes: Sequence[Change], folders: Folders) -> list[Check]:
+    """Judge the list that `differences` gave."""
+    others = [change for change in changes if not path_scope(change)]
+    return [
+        *_extra("converge.extra", outermost(c for c in others if c.how == "added"), folders),
+        *_missing("converge.missing", outermost(c for c in others if c.how == "removed"), folders),
+        *_different("converge.different", [c for c in others if c.how == "changed"], folders),
+        *_same_path("converge.path", changes, folders),
+    ]
+
+
+@judge_each("There is nothing that a fresh install lacks.")
+def _extra(extra: list[Change], folders: Folders) -> Iterator[Verdict]:
+    for change in extra:
+        yield fault(
+            f"no {change.subject}, as after a fresh install",
+            f"the {change.what}",
+            subject=folders.portable(change.subject),
+            remedy="Remove what the earlier install left and this one does not need.",
+        )
+
+
+@judge_each("Everything of a fresh install is there.")
+def _missing(missing: list[Change], folders: Folders) -> Iterator[Verdict]:
+    for change in missing:
+        yield fault(
+            f"{change.subject}, as after a fresh install",
+            f"no such {change.what}",
+            subject=folders.portable(change.subject),
+            remedy="Install everything, whatever an earlier run left; or exit with a failure code.",
+        )
+
+
+@judge_each("Everything has the content that a fresh install gives it.")
+def _different(different: list[Change], folders: Folders) -> Iterator[Verdict]:
+    for change in different:
+        yield fault(
+            f"{change.subject} as after a fresh install, {described(change, change.before)}",
+            described(change, change.after),
+            subject=folders.portable(change.subject),
+            remedy="Replace it, and exit with a failure code if that is not possible.",
+        )
+
+
+@judge_each("PATH has the entries that a fresh install gives it.")
+def _same_path(changes: Sequence[Change], folders: Folders) -> Iterator[Verdict]:
+    for path in path_changes(changes):
+        fresh, found = ({fold(e): e for e in entries} for entries in (path.earlier, path.later))
+        for folded, entry in (fresh | found).items():
+            if (folded in fresh) != (folded in found):
+                yield fault(
+                    f"the {path.subject} {'with' if folded in fresh else 'without'} {entry}, "
+                    "as after a fresh install",
+                    "it missing" if folded in fresh else "it there",
+                    subject=folders.portable(entry),
+                    remedy="Leave PATH as a fresh install does, whatever was installed before.",
+                )

@@ -1,0 +1,123 @@
+"""The product's entry in Add/Remove Programs."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from ..evidence.folders import inside
+from ..evidence.installation import Installation
+from ..evidence.registry import Key
+from .core import Check, Verdict, fault, holds, judge, judge_each, listed, unproved
+
+_COMMANDS = ("UninstallString", "QuietUninstallString", "ModifyPath")
+_PROGRAM = re.compile(r'"([^"]*)"?|(.*?\.(?:exe|com|bat|cmd))(?=\s|$)|(\S*)', re.IGNORECASE)
+
+
+def sound_registration(installation: Installation, versions: Sequence[str]) -> list[Check]:
+    checks = [one_entry("registration.count", installation)]
+    if entry := installation.registration:
+        checks += [
+            right_hive("registration.hive", entry, installation),
+            *quoted("registration.quoted", entry, installation),
+            *runnable("registration.command", entry, installation),
+        ]
+        if versions:
+            checks.append(right_version("registration.version", entry, versions))
+    return checks
+
+
+@judge
+def one_entry(installation: Installation) -> Verdict:
+    entries = installation.registrations
+    return holds(
+        len(entries) == 1,
+        "one entry in Add/Remove Programs",
+        listed(f"{e.text('DisplayName')} {e.text('DisplayVersion')} at {e.key}" for e in entries),
+        subject="Add/Remove Programs",
+        remedy="Keep one Uninstall key for all versions; an MSI upgrade ignores the fourth "
+        "version field unless AllowSameVersionUpgrades is set."
+        if entries
+        else "Write an Uninstall key with DisplayName and UninstallString.",
+    )
+
+
+@judge
+def right_hive(entry: Key, installation: Installation) -> Verdict:
+    paths, root = installation.folders.paths, installation.root or ""
+    shared = any(inside(root, paths[name]) for name in ("PROGRAMFILES", "PROGRAMFILES(X86)"))
+    hive = "HKLM" if shared else "HKCU" if installation.scope == "user" else None
+    # Windows Installer may itself put a per-user product's entry in HKLM.
+    if hive is None or entry.text("WindowsInstaller") == "1":
+        return Verdict("PASS", f"Either hive suits this install; it uses {entry.key[:4]}.")
+    return holds(
+        entry.key.startswith(hive),
+        f"the entry in {hive}, for an install in {root}",
+        entry.key,
+        subject=entry.key,
+        remedy="Register a per-machine install in HKLM and a per-user install in HKCU.",
+    )
+
+
+@judge
+def right_version(entry: Key, versions: Sequence[str]) -> Verdict:
+    if not (registered := entry.text("DisplayVersion")):
+        return unproved("The entry has no DisplayVersion.", subject="DisplayVersion")
+    return holds(
+        any(same_version(version, registered) for version in versions),
+        f"DisplayVersion {' or '.join(versions)}",
+        f"{registered} in {entry.key}",
+        subject="DisplayVersion",
+        remedy='Register the version of the release, or state it as "expected": {"version": ...}.',
+    )
+
+
+def same_version(release: str, stated: str) -> bool:
+    """Whether `stated` is the release, with more or fewer zeros or a build number after it."""
+    wanted, found = (re.search(r"\d+(?:[.,] ?\d+)*", version) for version in (release, stated))
+    if not wanted or not found:
+        return release == stated
+    wanted_parts, found_parts = ([*map(int, re.findall(r"\d+", m[0]))] for m in (wanted, found))
+    pairs = zip_longest(wanted_parts, found_parts[: len(wanted_parts)], fillvalue=0)
+    return all(one == other for one, other in pairs)
+
+
+def _programs(entry: Key, installation: Installation) -> Iterator[tuple[str, str, str]]:
+    for name in _COMMANDS:
+        if command := installation.folders.expand(entry.text(name)).strip():
+            match = _PROGRAM.match(command)
+            assert match
+            yield name, command, next(group for group in match.groups() if group is not None)
+
+
+@judge_each("Each registered command quotes a path that has a space.")
+def quoted(entry: Key, installation: Installation) -> Iterator[Verdict]:
+    for name, command, program in _programs(entry, installation):
+        if " " in program and not command.startswith('"'):
+            yield fault(
+                f'{name} to start with "{program}" in quotes',
+                f"{command} in {entry.key}",
+                subject=name,
+                remedy="Quote the path: unquoted, Windows tries C:\\Program.exe first.",
+            )
+
+
+@judge_each("Each registered command exists.")
+def runnable(entry: Key, installation: Installation) -> Iterator[Verdict]:
+    if not entry.text("UninstallString") and entry.text("WindowsInstaller") != "1":
+        yield fault(
+            f"an UninstallString in {entry.key}",
+            "none",
+            subject="UninstallString",
+            remedy="Register the command that uninstalls the product.",
+        )
+    for name, _, program in _programs(entry, installation):
+        windows_own = "\\" not in program or inside(
+            program, installation.folders.paths["SYSTEMROOT"]
+        )
+        if not windows_own and not any(map(installation.exists, (program, f"{program}.exe"))):
+            yield fault(
+                f"{name} to name an installed program",
+                f"no {program}",
+                subject=name,
+                remedy="Register the path at which the uninstaller is really written.",
+            )

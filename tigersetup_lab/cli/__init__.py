@@ -1,0 +1,39 @@
+"""``tigersetup-lab``. Each command is a module with ``main(arguments)``, imported when used."""
+
+import sys
+from importlib import import_module
+
+from ..errors import InputError, LabError
+
+USAGE_ERROR = 4
+"""The exit code that pytest gives a usage error."""
+
+_COMMANDS = {
+    "check": "run the lifecycle rows on an installer",
+    "doctor": "say whether the lab is ready, and what would make it so",
+}
+
+
+def _usage() -> str:
+    lines = [f"  {name:10}{purpose}" for name, purpose in _COMMANDS.items()]
+    return "\n".join(["usage: tigersetup-lab COMMAND [--help]", "", *lines])
+
+
+def main(arguments: list[str] | None = None) -> int:
+    command, *rest = (sys.argv[1:] if arguments is None else arguments) or [""]
+    if command == "--version":
+        from importlib.metadata import version
+
+        print(f"tigersetup-lab {version('tigersetup-lab')}")
+        return 0
+    if command in ("-h", "--help"):
+        print(_usage())
+        return 0
+    try:
+        if command not in _COMMANDS:
+            problem = f"There is no command {command!r}" if command else "Name a command"
+            raise InputError(f"{problem}.\n{_usage()}")
+        return int(import_module(f".{command}", __name__).main(rest))
+    except (InputError, LabError) as error:
+        print(f"ERROR: {error}", file=sys.stderr)
+        return USAGE_ERROR

@@ -1,0 +1,49 @@
+"""``tigersetup-lab check``: pytest on the shipped lifecycle rows, from any folder."""
+
+from collections.abc import Iterator
+
+import pytest
+
+from ..errors import InputError
+from ..plugin import options
+
+_USAGE = """\
+usage: tigersetup-lab check INSTALLER [OPTIONS]
+
+Installs, upgrades and uninstalls an NSIS, Inno Setup, MSI or TigerSetup installer on clean
+machines, and reports what it leaves, loses or breaks.
+
+{options}
+
+Every other option of pytest works too, such as -n 2, -x, --lf and --junitxml."""
+
+# The folder's own pytest set-up is for its own tests; only its lab_* keys apply here.
+_ISOLATION = (
+    *("-p", "tigersetup_lab.plugin.check_command"),
+    *("--noconftest", "--import-mode=importlib", "--assert=plain"),
+    *("-o", "addopts=", "-o", "filterwarnings=", "-o", "required_plugins="),
+    *("-o", "python_files=test_*.py", "-o", "python_functions=test_*"),
+)
+# The summary tells each cause once; pytest would tell it again for every row.
+_BRIEF = ("--tb=no", "-rN", "--no-header")
+
+
+def _joined(arguments: list[str]) -> Iterator[str]:
+    """Write ``--lab-x VALUE`` as one word, or pytest takes VALUE for a hint at its rootdir."""
+    words = iter(arguments)
+    for word in words:
+        yield f"{word}={next(words, '')}" if word in options.VALUE_FLAGS else word
+
+
+def main(arguments: list[str]) -> int:
+    if {"-h", "--help"} & set(arguments):
+        print(_USAGE.format(options=options.described()))
+        return 0
+    words = list(_joined(arguments))
+    plain = [word for word in words if not word.startswith("-")]
+    installer = next((w for w in plain if w.lower().endswith((".exe", ".msi"))), None)
+    if not plain or (installer is None and plain[0] != words[0]):
+        raise InputError("Name the installer: tigersetup-lab check App-Setup.exe")
+    installer = installer or plain[0]
+    words.remove(installer)
+    return pytest.main([*_ISOLATION, *_BRIEF, f"--lab-installer={installer}", *words])

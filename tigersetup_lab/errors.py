@@ -1,0 +1,9 @@
+"""Errors that are told to the user in one message, without a traceback."""
+
+
+class InputError(Exception):
+    """Something the user supplied cannot be used. The message gives the cause and the remedy."""
+
+
+class LabError(Exception):
+    """The lab cannot do its work, through no fault of the installer."""

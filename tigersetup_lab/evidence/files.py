@@ -1,0 +1,107 @@
+"""Files, folders, shortcuts and version resources."""
+
+from .base import Answers, Done, Model, Probe
+
+
+class Stage(Probe, Answers[Done]):
+    """Copy a file from the job's payload. Jobs add these themselves, from each probe's uploads."""
+
+    kind = "files.stage"
+    source: str
+    destination: str
+
+
+class WriteFile(Probe, Answers[Done]):
+    """Write UTF-8 text, creating the folders above it."""
+
+    kind = "files.write"
+    path: str
+    text: str
+    append: bool = False
+
+
+class RemoveFile(Probe, Answers[Done]):
+    kind = "files.remove"
+    path: str
+
+
+class HoldOpen(Probe, Answers[Done]):
+    """Keep a file open, shared for reading only, for as long as the agent lives."""
+
+    kind = "files.hold_open"
+    path: str
+
+
+class TextFile(Model):
+    path: str
+    exists: bool
+    lines: list[str] = []
+    sha256: str | None = None
+
+
+class ReadFile(Probe, Answers[TextFile]):
+    """Read a log or another text file, and keep it with the row's results."""
+
+    kind = "files.read"
+    path: str
+    lines: int = 5000
+
+
+class File(Model):
+    bytes: int
+    sha256: str | None
+
+
+class Folder(Model):
+    path: str
+    exists: bool
+    files: dict[str, File]
+    """By path below the folder, with backslashes."""
+    folders: list[str]
+
+    def file(self, name: str) -> File | None:
+        """Look a file up as Windows would: in any case, with either slash."""
+        wanted = name.replace("/", "\\").lower()
+        return self.files.get(name) or next(
+            (file for path, file in self.files.items() if path.lower() == wanted), None
+        )
+
+
+class Inventory(Probe, Answers[Folder]):
+    """List everything below a folder."""
+
+    kind = "files.inventory"
+    path: str
+    hashes: bool = False
+
+
+class Shortcut(Model):
+    path: str
+    exists: bool
+    target: str | None = None
+    target_exists: bool | None = None
+    """None where the link names no file: an advertised MSI feature, a shell folder, a URL."""
+    arguments: str | None = None
+    working_directory: str | None = None
+    icon: str | None = None
+    url: str | None = None
+
+
+class ReadShortcut(Probe, Answers[Shortcut]):
+    """Read a ``.lnk`` or ``.url`` file."""
+
+    kind = "shortcuts.read"
+    path: str
+
+
+class VersionInfo(Model):
+    path: str
+    exists: bool
+    product_name: str | None = None
+    product_version: str | None = None
+    file_version: str | None = None
+
+
+class ReadVersion(Probe, Answers[VersionInfo]):
+    kind = "versions.read"
+    path: str

@@ -1,0 +1,147 @@
+"""What an install did, learnt from the snapshots before and after it."""
+
+import ntpath
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from .files import Shortcut
+from .folders import Folders, fold, inside
+from .noise import significant
+from .registry import VARIABLES, Key, Scope, Value
+from .snapshot import FOLDER, Change, Snapshot
+
+_REGISTRATION = re.compile(
+    r"HK(LM|CU)\\Software\\(Wow6432Node\\)?Microsoft\\Windows\\CurrentVersion\\Uninstall\\[^\\]+",
+    re.IGNORECASE,
+)
+_SESSION_MANAGER = r"HKLM\System\CurrentControlSet\Control\Session Manager"
+_UNINSTALLER = re.compile(r"unins.*\.exe|.*uninstall.*\.exe", re.IGNORECASE)
+
+
+def path_scope(change: Change) -> Scope | None:
+    """Return the scope whose PATH this change is to, if it is one."""
+    if change.what == "value" and change.name.lower() == "path":
+        return next((s for s, key in VARIABLES.items() if key.lower() == change.path.lower()), None)
+    return None
+
+
+def queued_for_restart(snapshot: Snapshot) -> dict[str, str]:
+    """Return what the next restart will do: folded source to folded target, empty to delete."""
+    values = next(
+        (v for key, v in snapshot.now.keys.items() if fold(key) == fold(_SESSION_MANAGER)), {}
+    )
+    queue = values.get("PendingFileRenameOperations")
+    names = queue.data if queue and isinstance(queue.data, list) else []
+    paths = [name.removeprefix("!").removeprefix("\\??\\").lower().rstrip("\\") for name in names]
+    return dict(zip(paths[::2], [*paths[1::2], ""], strict=False))
+
+
+@dataclass(frozen=True)
+class Installation:
+    before: Snapshot
+    after: Snapshot
+    chosen_root: str | None = None
+    """The folder that the installer was told to use, or is known to use."""
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        return significant(self.before, self.after)
+
+    @cached_property
+    def written(self) -> list[str]:
+        """The files that it added or replaced, in the order of writing."""
+        return [change.path for change in self.changes if change.what == "file" and change.after]
+
+    @cached_property
+    def registrations(self) -> list[Key]:
+        """The entries that it shows in Add/Remove Programs; the product's own comes first."""
+        touched = {change.path.lower() for change in self.changes if change.what != "file"}
+        keys = [
+            Key(key=key, exists=True, values=values)
+            for key, values in self.after.now.keys.items()
+            if _REGISTRATION.fullmatch(key) and key.lower() in touched
+        ]
+        shown = [k for k in keys if k.text("DisplayName") and k.text("SystemComponent") != "1"]
+        home = (self._busiest_folder or "").lower()
+        return sorted(
+            shown, key=lambda k: not any(home in str(v).lower() for v in k.values.values())
+        )
+
+    @property
+    def registration(self) -> Key | None:
+        return self.registrations[0] if self.registrations else None
+
+    @cached_property
+    def root(self) -> str | None:
+        """The install root: the first stated folder that received a file, else the busiest."""
+        stated = self.registration.text("InstallLocation") if self.registration else ""
+        for candidate in filter(None, (self.chosen_root, stated)):
+            folder = ntpath.normpath(self.after.folders.expand(candidate.strip('"')))
+            if any(inside(path, folder) for path in self.written):
+                return folder
+        return self._busiest_folder
+
+    @cached_property
+    def folders(self) -> Folders:
+        return self.after.folders.with_root(self.root)
+
+    @property
+    def scope(self) -> Scope:
+        profile = self.after.folders.paths["USERPROFILE"]
+        if self.root:
+            return "user" if inside(self.root, profile) else "machine"
+        return "user" if self.registration and self.registration.key[:4] == "HKCU" else "machine"
+
+    @cached_property
+    def files(self) -> list[str]:
+        """The files that it wrote below the root, relative to it."""
+        root = self.root
+        return (
+            [path[len(root) + 1 :] for path in self.written if root and inside(path, root)]
+            if root
+            else []
+        )
+
+    @property
+    def shortcuts(self) -> list[Shortcut]:
+        return [self.after.shortcuts[path] for path in self.written if path in self.after.shortcuts]
+
+    @property
+    def uninstaller(self) -> str | None:
+        """A program in the root that is named like an uninstaller."""
+        named = (name for name in self.files if "\\" not in name and _UNINSTALLER.fullmatch(name))
+        return next((f"{self.root}\\{name}" for name in named), None)
+
+    def path_entries(self, scope: Scope) -> list[str]:
+        """Return the entries that it added to that scope's PATH."""
+        for change in self.changes:
+            if path_scope(change) == scope and isinstance(change.after, Value):
+                earlier = change.before.entries if isinstance(change.before, Value) else []
+                return [entry for entry in change.after.entries if entry and entry not in earlier]
+        return []
+
+    def exists(self, path: str) -> bool:
+        """Whether a file that was not part of the clean machine is there now."""
+        return fold(self.folders.expand(path)) in self._present
+
+    @cached_property
+    def _present(self) -> set[str]:
+        return {path.lower() for path in self.after.now.files}
+
+    @cached_property
+    def _busiest_folder(self) -> str | None:
+        """The folder that most of the files share, leaving shortcuts and Windows aside."""
+        system = self.after.folders.paths["SYSTEMROOT"]
+        files = [p for p in self.written if p not in self.after.shortcuts and not inside(p, system)]
+        new = {c.path for c in self.changes if c.after == FOLDER}
+        trees: dict[str, list[str]] = {}
+        for folder, _ in Counter(map(ntpath.dirname, files)).most_common():
+            top = folder
+            while ntpath.dirname(top) in new:
+                top = ntpath.dirname(top)
+            trees.setdefault(top, []).append(folder)
+        if not trees:
+            return None
+        return ntpath.commonpath(next(iter(trees.values())))

@@ -1,0 +1,76 @@
+"""What Windows or Wine changes by itself, and so says nothing about an installer."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from .snapshot import Change, Snapshot, changes
+
+_WINDOWS = r"Software\*Microsoft\Windows\CurrentVersion"
+
+# Each pattern also covers everything below it.
+NOISE = {
+    "Temporary files are the system's to remove": (r"C:\users\*\Temp", r"C:\windows\temp"),
+    "Windows Installer's own records": (
+        r"C:\windows\Installer",
+        r"C:\users\*\AppData\Roaming\Microsoft\Installer",
+        rf"HKLM\{_WINDOWS}\Installer",
+        r"HKLM\Software\Classes\Installer",
+        r"HKCU\Software\Microsoft\Installer",
+    ),
+    "Wine's msiexec creates this key when it looks for .NET": (
+        r"HKLM\Software\*Microsoft\NET Framework Setup\NDP\v2.0.50727",
+    ),
+    "Work queued for the next restart is read separately": (
+        r"HKLM\System\CurrentControlSet\Control\Session Manager\PendingFileRenameOperations",
+    ),
+    "The shell's caches, filled when a program first asks": (
+        rf"HK??\{_WINDOWS}\Explorer\*Shell Folders",
+        r"C:\users\*\AppData\Local\Microsoft\Windows\INet*",
+        r"C:\users\*\AppData\Local\Microsoft\Windows\History",
+        rf"HKCU\{_WINDOWS}\Internet Settings\Connections",
+    ),
+    "Devices, which are found again at every start": (
+        r"HKLM\Hardware",
+        r"HKLM\System\CurrentControlSet\Enum",
+        r"HKLM\System\CurrentControlSet\Control\Class",
+        r"HKLM\System\CurrentControlSet\Control\DeviceClasses",
+        r"HKLM\System\CurrentControlSet\Control\Video",
+        r"HKLM\System\MountedDevices",
+    ),
+    "Wine's settings, and the defaults that its first console window saves": (
+        r"HK??\Software\Wine",
+        r"HKLM\Software\Wow6432Node\Wine",
+        r"HKCU\Console",
+    ),
+}
+
+
+@cache
+def wildcards(*patterns: str, below: bool = False) -> re.Pattern[str]:
+    """Compile patterns in which ``*`` is any text and ``?`` one character, ignoring case."""
+    either = "|".join(
+        re.sub(r"(\\\*)+", ".*", re.escape(pattern)).replace(r"\?", ".") for pattern in patterns
+    )
+    tail = r"(?:\\.*)?" if below else ""
+    return re.compile(f"(?:{either or '(?!)'}){tail}", re.IGNORECASE | re.DOTALL)
+
+
+def significant(before: Snapshot, after: Snapshot) -> list[Change]:
+    """List what differs between two snapshots, without the noise."""
+    patterns = (pattern for group in NOISE.values() for pattern in group)
+    return without(changes(before, after), patterns)
+
+
+def without(found: Iterable[Change], patterns: Iterable[str]) -> list[Change]:
+    """Leave out what matches, and with it the folders that came or went around it."""
+    ignored = wildcards(*patterns, below=True).fullmatch
+    kept, around = [], set()
+    for change in found:
+        if not ignored(change.subject):
+            kept.append(change)
+        elif change.what in ("file", "folder"):
+            folder = change.path
+            while (folder := folder.rpartition("\\")[0]) and (folder, change.how) not in around:
+                around.add((folder, change.how))
+    return [change for change in kept if (change.path, change.how) not in around]

@@ -1,0 +1,161 @@
+"""Run a command and wait for everything it starts."""
+
+import ctypes
+import subprocess
+import time
+from collections.abc import Callable
+from ctypes import wintypes
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from . import limits
+from .context import HOME, Context
+from .dialogs import DialogWatch
+from .process_tree import ProcessTree
+from .win32 import checked, kernel32, library
+
+_POLL_SECONDS = 0.01
+# A small installer is done a few milliseconds after its first file.
+_SIGNAL_POLL_SECONDS = 0.0005
+_RESIDENT_SECONDS = 60
+_TOKEN_QUERY_AND_DUPLICATE = 0xA
+_SIMULATED_TOKENS = {"job": "elevated", "elevatedUser": "elevated", "interactiveUser": "standard"}
+_serial = count()
+
+
+def command_line(context: Context, executable: str, arguments: list[str], verbatim: str) -> str:
+    """Quote by the rules of ``CommandLineToArgvW``, then add the part that must not be quoted."""
+    words = [executable, *arguments] if executable else arguments
+    quoted = subprocess.list2cmdline(map(context.expand, words))
+    return " ".join(part for part in (quoted, context.expand(verbatim)) if part)
+
+
+def fresh_environment(context: Context, run_as: str) -> dict[str, str]:
+    """Return the variables of a new sign-in, which include what an installer has just set."""
+    token, block = wintypes.HANDLE(), ctypes.c_void_p()
+    this = wintypes.HANDLE(kernel32.GetCurrentProcess())
+    checked(
+        library("advapi32").OpenProcessToken(this, _TOKEN_QUERY_AND_DUPLICATE, ctypes.byref(token))
+    )
+    checked(library("userenv").CreateEnvironmentBlock(ctypes.byref(block), token, True))
+    variables, address = dict(context.variables), block.value or 0
+    while entry := ctypes.wstring_at(address):
+        name, _, value = entry.partition("=")
+        if name:
+            variables[name.upper()] = value
+        address += len(entry.encode("utf-16-le", "surrogatepass")) + 2
+    library("userenv").DestroyEnvironmentBlock(block)
+    kernel32.CloseHandle(token)
+    return {**variables, "TIGERSETUP_LAB_TOKEN": _SIMULATED_TOKENS[run_as]}
+
+
+def run(
+    context: Context,
+    *,
+    name: str,
+    executable: str,
+    arguments: list[str],
+    verbatim: str,
+    working_directory: str | None,
+    run_as: str,
+    timeout_seconds: float,
+    silent: bool,
+    until: dict[str, Any] | None,
+    output_limit: int = limits.OUTPUT_BYTES,
+    process_limit: int = limits.PROCESSES,
+) -> dict[str, Any]:
+    line = command_line(context, executable, arguments, verbatim)
+    record: dict[str, Any] = {"name": name, "command_line": line, "session": run_as}
+    # Files, not pipes: a detached child would hold a pipe open.
+    outputs = [context.work / f"{next(_serial)}.{stream}" for stream in ("stdout", "stderr")]
+    directory = context.expand(working_directory) if working_directory else str(context.work)
+    environment = fresh_environment(context, run_as)
+    started = time.monotonic()
+    with outputs[0].open("wb") as stdout, outputs[1].open("wb") as stderr:
+        try:
+            tree = ProcessTree(
+                line, directory=directory, environment=environment, stdout=stdout, stderr=stderr
+            )
+        except OSError as error:
+            return record | {"end": "not started", "error": str(error)}
+
+    dialogs, residents = DialogWatch(), _ResidentWatch(context, tree)
+    stops: dict[str, Callable[[dict[int, str]], object]] = {
+        "process limit": lambda running: len(running) > process_limit,
+        "output limit": lambda _: sum(path.stat().st_size for path in outputs) > output_limit,
+        "timeout": lambda _: time.monotonic() - started > timeout_seconds,
+    }
+    if silent:
+        stops |= {"dialog": dialogs.stuck, "left running": residents.stay}
+    end, running = _wait(tree, stops, _trigger(context, until, started))
+    if end == "exited" and stops["output limit"]({}):
+        end = "output limit"
+
+    record |= {
+        "end": end,
+        "exit_code": tree.root.poll(),
+        "seconds": round(time.monotonic() - started, 3),
+        "running": sorted(running.values())[:process_limit],
+        "dialog": dialogs.describe(context, f"{name}-dialog.png") if end == "dialog" else None,
+    }
+    if end != "exited" and not (end == "triggered" and until and until["leave_running"]):
+        tree.kill()
+        while tree.running():
+            time.sleep(_POLL_SECONDS)
+    stdout_text, stderr_text = (_text(path, output_limit) for path in outputs)
+    return record | {"stdout": stdout_text, "stderr": stderr_text}
+
+
+def _wait(
+    tree: ProcessTree,
+    stops: dict[str, Callable[[dict[int, str]], object]],
+    triggered: Callable[[], bool] | None,
+) -> tuple[str, dict[int, str]]:
+    while running := tree.running():
+        for reason, applies in stops.items():
+            if applies(running):
+                return reason, running
+        next_look = time.monotonic() + _POLL_SECONDS
+        while time.monotonic() < next_look:
+            if triggered and triggered():
+                return "triggered", running
+            time.sleep(_SIGNAL_POLL_SECONDS if triggered else _POLL_SECONDS)
+    tree.root.wait()
+    return "exited", {}
+
+
+def _trigger(
+    context: Context, until: dict[str, Any] | None, started: float
+) -> Callable[[], bool] | None:
+    if until is None:
+        return None
+    if until["path"]:
+        return context.path(until["path"]).exists
+    return lambda: time.monotonic() - started >= until["seconds"]
+
+
+class _ResidentWatch:
+    """Tells an application that the installer launched from a helper that is still installing.
+
+    A helper runs from a temporary, system or staging folder and is awaited for as long as the
+    command's timeout allows. An installed program gets a minute.
+    """
+
+    def __init__(self, context: Context, tree: ProcessTree) -> None:
+        folders = (context.variables["TEMP"], context.variables["SYSTEMROOT"], str(HOME))
+        self._helper_folders = tuple(folder.lower() + "\\" for folder in folders)
+        self._tree = tree
+        self._last_work = time.monotonic()
+
+    def stay(self, running: dict[int, str]) -> bool:
+        if self._tree.root.pid in running or any(
+            image.lower().startswith(self._helper_folders) for image in running.values()
+        ):
+            self._last_work = time.monotonic()
+        return time.monotonic() - self._last_work > _RESIDENT_SECONDS
+
+
+def _text(path: Path, limit: int) -> str:
+    with path.open("rb") as file:
+        return file.read(limit).decode(errors="replace")

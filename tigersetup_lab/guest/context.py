@@ -1,0 +1,31 @@
+"""What the actions of one agent share."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+HOME = Path(r"C:\TigerSetupLab")
+_PLACEHOLDER = re.compile(r"%([^%\s]+)%")
+
+
+class Context:
+    def __init__(self) -> None:
+        self.inbox = HOME / "inbox"
+        self.work = HOME / "work"
+        self.work.mkdir(parents=True, exist_ok=True)
+        self.variables = dict(os.environ)
+        self.user_hive = "HKCU"
+        # On TigerWinLab, calls one of the lab's PowerShell functions by name.
+        self.relay: Callable[..., Any] | None = None
+        self.artifacts: dict[str, bytes] = {}
+        # Handles and servers that an action leaves alive for a later one.
+        self.kept: dict[str, Any] = {}
+
+    def expand(self, text: str) -> str:
+        """Replace each known ``%NAME%``; anything else, such as ``100%``, stays."""
+        return _PLACEHOLDER.sub(lambda name: self.variables.get(name[1].upper(), name[0]), text)
+
+    def path(self, text: str) -> Path:
+        return Path(self.expand(text))

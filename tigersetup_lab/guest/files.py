@@ -1,0 +1,96 @@
+"""Put files on the machine and read them back."""
+
+import codecs
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from . import limits
+from .context import Context
+from .win32 import checked, kernel32
+
+_GENERIC_READ = 0x80000000
+_FILE_SHARE_READ = 1
+_OPEN_EXISTING = 3
+
+
+def stage(context: Context, *, source: str, destination: str) -> dict[str, Any]:
+    target = context.path(destination)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    checked(kernel32.CopyFileW(str(context.inbox / source), str(target), False))
+    # A read-only original would make a read-only copy.
+    target.chmod(0o666)
+    return {"path": str(target)}
+
+
+def write(context: Context, *, path: str, text: str, append: bool) -> dict[str, Any]:
+    target = context.path(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with target.open("ab" if append else "wb") as file:
+        file.write(text.encode())
+    return {"path": str(target)}
+
+
+def remove(context: Context, *, path: str) -> dict[str, Any]:
+    context.path(path).unlink()
+    return {"path": context.expand(path)}
+
+
+def hold_open(context: Context, *, path: str) -> dict[str, Any]:
+    """Keep the file open as a running program keeps its own: others may only read it."""
+    target = context.expand(path)
+    context.kept[target] = checked(
+        kernel32.CreateFileW(target, _GENERIC_READ, _FILE_SHARE_READ, None, _OPEN_EXISTING, 0, None)
+    )
+    return {"path": target}
+
+
+def read(context: Context, *, path: str, lines: int) -> dict[str, Any]:
+    """Return a text file's last lines; the file itself becomes an artifact."""
+    target = context.path(path)
+    if not target.is_file():
+        return {"path": str(target), "exists": False}
+    if (size := target.stat().st_size) > limits.TEXT_BYTES:
+        raise ValueError(f"{target} has {size} bytes; the limit is {limits.TEXT_BYTES}")
+    content = context.artifacts[target.name] = target.read_bytes()
+    encoding = "utf-16" if content.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig"
+    text = content.decode(encoding, errors="replace")
+    return {
+        "path": str(target),
+        "exists": True,
+        "lines": text.splitlines()[-lines:],
+        "sha256": sha256(target),
+    }
+
+
+def inventory(context: Context, *, path: str, hashes: bool) -> dict[str, Any]:
+    root = context.path(path)
+    files, folders = {}, []
+    if root.is_dir():
+        for number, entry in enumerate(walk(str(root))):
+            if number >= limits.FILES:
+                raise ValueError(f"{root} holds more than {limits.FILES} files, the limit")
+            name = entry.path[len(str(root)) :].lstrip("\\")
+            if entry.is_dir():
+                folders.append(name)
+            else:
+                digest = sha256(Path(entry.path)) if hashes else None
+                files[name] = {"bytes": entry.stat().st_size, "sha256": digest}
+    return {"path": str(root), "exists": root.exists(), "files": files, "folders": folders}
+
+
+def walk(folder: str) -> Iterator[os.DirEntry[str]]:
+    with os.scandir(folder) as listing:
+        entries = list(listing)
+    for entry in entries:
+        yield entry
+        if entry.is_dir(follow_symlinks=False):
+            yield from walk(entry.path)
+
+
+def sha256(path: Path) -> str:
+    import hashlib
+
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

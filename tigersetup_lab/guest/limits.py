@@ -1,0 +1,9 @@
+"""How much an installer may produce before the lab stops listening."""
+
+MEBIBYTE = 1024 * 1024
+
+OUTPUT_BYTES = 16 * MEBIBYTE
+PROCESSES = 256
+TEXT_BYTES = 16 * MEBIBYTE
+FILES = 500_000
+ANSWER_BYTES = 256 * MEBIBYTE

@@ -1,0 +1,93 @@
+"""The ``.lnk`` format (MS-SHLLINK), read as it is stored.
+
+The shell is no help here. Windows moves a per-user target into the reader's profile, and Wine,
+like the usual libraries, returns the ANSI copy of the path, which loses letters.
+"""
+
+import struct
+from collections.abc import Iterator
+
+_HEADER_BYTES = 0x4C
+_HAS_ID_LIST, _HAS_LINK_INFO, _IS_UNICODE, _HAS_DARWIN_ID = 0x1, 0x2, 0x80, 0x1000
+_STRINGS = {0x4: "", 0x8: "", 0x10: "working_directory", 0x20: "arguments", 0x40: "icon"}
+_ENVIRONMENT_BLOCK = 0xA0000001
+_ANSI = "cp1252"
+
+
+def parse(content: bytes) -> dict[str, str | None]:
+    """Return the link's fields. The target is None if it is an MSI feature or a shell folder."""
+    size, flags = struct.unpack_from("<I16xI", content)
+    if size != _HEADER_BYTES:
+        raise ValueError("not a shell link")
+    position, listed, located = _HEADER_BYTES, "", ""
+    if flags & _HAS_ID_LIST:
+        end = position + 2 + _word(content, position)
+        listed, position = _id_list_path(content[position + 2 : end]), end
+    if flags & _HAS_LINK_INFO:
+        end = position + struct.unpack_from("<I", content, position)[0]
+        located, position = _link_info_path(content[position:end]), end
+    fields: dict[str, str | None] = {name: "" for name in _STRINGS.values() if name}
+    width, encoding = (2, "utf-16-le") if flags & _IS_UNICODE else (1, _ANSI)
+    for flag, name in _STRINGS.items():
+        if flags & flag:
+            start, position = position + 2, position + 2 + width * _word(content, position)
+            if name:
+                fields[name] = content[start:position].decode(encoding, "replace").rstrip("\0")
+    blocks = dict(_extra_blocks(content, position))
+    target = _wide(blocks.get(_ENVIRONMENT_BLOCK, b""), 268) or listed or located
+    pathless = flags & _HAS_DARWIN_ID or (flags & _HAS_ID_LIST and not target)
+    return fields | {"target": None if pathless else target}
+
+
+def _id_list_path(items: bytes) -> str:
+    """Join a drive and the long names below it; any other kind of list gives nothing."""
+    parts: list[str] = []
+    while (size := _word(items, 0)) > 2:
+        item, items = items[:size], items[size:]
+        kind = item[2] & 0x70
+        if kind == 0x20 and item[4:5] == b":":
+            parts = [_narrow(item, 3).rstrip("\\")]
+        elif kind == 0x30 and parts:
+            parts.append(_long_name(item))
+        elif parts:
+            return ""
+    return "\\".join(parts) + "\\" * (len(parts) == 1)
+
+
+def _long_name(item: bytes) -> str:
+    # The item's last word locates its extension, which in turn locates the name; Wine leaves
+    # that second offset at zero and uses the layout of Windows XP.
+    extension = _word(item, len(item) - 2)
+    if 14 < extension <= len(item) - 24 and extension + _word(item, extension) == len(item):
+        return _wide(item, extension + (_word(item, extension + 16) or 20))
+    return _wide(item, 14) if item[2] & 0x4 else _narrow(item, 14)
+
+
+def _link_info_path(info: bytes) -> str:
+    header, is_local, base, suffix = struct.unpack_from("<4xII4xI4xI", info)
+    if not is_local & 1:
+        return ""
+    if header >= 0x24:
+        return "".join(_wide(info, offset) for offset in struct.unpack_from("<II", info, 0x1C))
+    return _narrow(info, base) + _narrow(info, suffix)
+
+
+def _extra_blocks(content: bytes, position: int) -> Iterator[tuple[int, bytes]]:
+    while position + 8 <= len(content):
+        size, signature = struct.unpack_from("<II", content, position)
+        if size < 8:
+            return
+        yield signature, content[position : position + size]
+        position += size
+
+
+def _word(data: bytes, offset: int) -> int:
+    return int(struct.unpack_from("<H", data, offset)[0])
+
+
+def _narrow(data: bytes, offset: int) -> str:
+    return data[offset:].partition(b"\0")[0].decode(_ANSI, "replace")
+
+
+def _wide(data: bytes, offset: int) -> str:
+    return data[offset:].decode("utf-16-le", "replace").partition("\0")[0]

@@ -1,0 +1,15 @@
+"""How the agent's answers become bytes."""
+
+import json
+import re
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def encode(document: object) -> bytes:
+    """Return one line of UTF-8 JSON that every reader accepts.
+
+    Windows allows half a surrogate pair in any name; it is spelled out as text, ``\\ud800``.
+    """
+    text = json.dumps(document, ensure_ascii=False, separators=(",", ":"))
+    return _SURROGATE.sub(lambda half: f"\\\\u{ord(half[0]):04x}", text).encode()

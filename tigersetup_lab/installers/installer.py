@@ -1,0 +1,36 @@
+"""One installer file and what can be known of it without running it."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from .technologies import Technology
+
+_VERSION_IN_NAME = re.compile(r"(?:^|[-_ ])v?(\d+(?:\.\d+)+)(?![\d.]*\d)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Installer:
+    path: Path
+    technology: Technology
+    name: str | None = None
+    version: str | None = None
+    """As the file states it: an MSI's ProductVersion, an executable's VERSIONINFO."""
+    registration_key: str | None = None
+    companions: tuple[Path, ...] = ()
+    """Files that must lie beside it: external cabinets, Inno Setup's slices."""
+    requires: str | None = None
+    """A platform that it cannot start without: ``ARM64`` or ``the .NET Framework``."""
+
+    @cached_property
+    def sha256(self) -> str:
+        with self.path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    @property
+    def release_versions(self) -> list[str]:
+        """The versions that it is offered as. The file's name is what a user goes by."""
+        named = _VERSION_IN_NAME.findall(self.path.stem.replace("x86_64", ""))
+        return named or ([self.version] if self.version else [])

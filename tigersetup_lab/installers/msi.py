@@ -1,0 +1,77 @@
+"""Facts from an MSI package's tables."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pymsi
+
+from ..errors import InputError
+from .installer import Installer
+from .technologies import MSI
+
+Table = list[dict[str, Any]]
+
+_PROGRAM_FOLDERS = {"ProgramFilesFolder", "ProgramFiles64Folder", "LocalAppDataFolder"}
+_USUAL_FOLDER_PROPERTIES = ("INSTALLDIR", "INSTALLFOLDER", "APPLICATIONFOLDER", "INSTALLLOCATION")
+
+
+def read_msi(path: Path) -> Installer:
+    try:
+        with pymsi.Package(path) as package:
+            properties = {row["Property"]: row["Value"] for row in _table(package, "Property")}
+            directories, media = _table(package, "Directory"), _table(package, "Media")
+            components = _table(package, "Component")
+            platform = package.summary.arch() or ""
+        product_code = properties["ProductCode"]
+    except Exception as error:  # noqa: BLE001 - the reader has no error type of its own
+        raise InputError(
+            f"{path} is not an installer: it is a compound file, but no whole MSI package "
+            f"({type(error).__name__}: {error}). Build or download it again."
+        ) from None
+    # A cabinet whose name starts with # is inside the package.
+    cabinets = [path.with_name(c) for row in media if (c := row["Cabinet"]) and c[0] != "#"]
+    if missing := next((cabinet for cabinet in cabinets if not cabinet.is_file()), None):
+        raise InputError(f"{path} needs the cabinet {missing.name}. Put it beside the package.")
+    folder = properties.get("WIXUI_INSTALLDIR") or _folder_property(directories, components)
+    technology = replace(MSI, folder=[f"{folder}={{path}}"] if folder else [])
+    # ALLUSERS is 1 in a per-machine package, 2 in a dual-purpose one, else unset.
+    if (all_users := properties.get("ALLUSERS")) != "2":
+        per_machine = all_users == "1" or _has(directories, "ProgramFiles")
+        technology = replace(
+            technology, scopes={"machine": MSI.scopes["machine"]} if per_machine else {"user": []}
+        )
+    return Installer(
+        path,
+        technology,
+        name=properties.get("ProductName"),
+        version=properties.get("ProductVersion"),
+        registration_key=product_code,
+        companions=tuple(cabinets),
+        requires="ARM64" if platform.lower() == "arm64" else None,
+    )
+
+
+def _table(package: pymsi.Package, name: str) -> Table:
+    return list(package.get(name) or [])
+
+
+def _has(directories: Table, prefix: str) -> bool:
+    return any(row["Directory"].startswith(prefix) for row in directories)
+
+
+def _folder_property(directories: Table, components: Table) -> str | None:
+    """Return the public directory that moves the product: a usual name, else the outermost."""
+    parents = {row["Directory"]: row["Directory_Parent"] for row in directories}
+    if usual := next((name for name in _USUAL_FOLDER_PROPERTIES if name in parents), None):
+        return usual
+    for component in components:
+        chain: list[str] = []
+        directory = component["Directory_"]
+        while directory and directory not in chain and directory not in _PROGRAM_FOLDERS:
+            chain.append(directory)
+            directory = parents.get(directory)
+        public = [name for name in chain if name.isupper()]
+        if directory in _PROGRAM_FOLDERS and public:
+            return public[-1]
+    return None

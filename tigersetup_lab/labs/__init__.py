@@ -1,0 +1,1 @@
+"""Labs provide Windows machines. `contract` says what each must do."""

@@ -1,0 +1,103 @@
+"""What every lab does.
+
+A baseline's machine has one holder at a time. Each `Lab.run` is one lease on it, and the lease's
+policy is the whole lifecycle: nothing else starts, stops or resets a machine.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+from typing import Literal, Protocol
+
+from ..capabilities import Capability, Support
+from .documents import JobResult, SessionClose, VmState
+from .jobs import Job
+from .specifications import Specification
+
+Work = Job | Specification
+RunStatus = Literal[
+    "OK", "FAILED", "BUSY", "TIMEOUT", "OUTER_TIMEOUT", "NO_RESULT", "UNREADABLE_RESULT"
+]
+
+
+class Policy(Enum):
+    """The state a lease starts from, and what becomes of the machine afterwards."""
+
+    FIRST_STEP = ("Baseline", "PreserveUntilSessionEndOrNextLease")
+    LATER_STEP = ("DontCare", "PreserveUntilSessionEndOrNextLease")
+    LAST_STEP = ("DontCare", "DontCare")
+    ISOLATED = ("Baseline", "DontCare")
+    """What a lab does when it is told nothing."""
+
+    @property
+    def restores(self) -> bool:
+        return self in (Policy.FIRST_STEP, Policy.ISOLATED)
+
+    @property
+    def preserves(self) -> bool:
+        return self in (Policy.FIRST_STEP, Policy.LATER_STEP)
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """The surroundings that a step asks for. None leaves a setting as the baseline has it."""
+
+    offline: bool = False
+    language: str | None = None
+    scale_percent: int | None = None
+    theme: Literal["light", "dark"] | None = None
+    signed_in: Literal["standard", "administrator"] | None = None
+    profile: str | None = None
+    """The user's name; only a step that enters from the baseline can choose it."""
+
+    @property
+    def needs(self) -> frozenset[Capability]:
+        wanted = {
+            Capability.LANGUAGE: self.language not in (None, "en-US"),
+            Capability.THEME: self.theme == "dark",
+            Capability.PROFILE_NAME: self.profile,
+        }
+        return frozenset(capability for capability, asked in wanted.items() if asked)
+
+
+@dataclass(frozen=True)
+class Lease:
+    session: str
+    baseline: str
+    policy: Policy
+    conditions: Conditions = Conditions()
+
+
+@dataclass(frozen=True)
+class LabRun:
+    status: RunStatus
+    message: str
+    exit_code: int | None
+    document: JobResult | None
+
+
+class Lab(Protocol):
+    name: str
+    """As in ``--lab``."""
+    description: str
+    capabilities: Mapping[Capability, Support]
+    lacks_platforms: frozenset[str]
+    """Values of `Installer.requires` that its machines cannot run."""
+
+    def open_session(self, session: str) -> None:
+        """Raise `LabError` if it cannot be opened."""
+
+    def close_session(self, session: str) -> SessionClose:
+        """Hand back whatever the session still holds, without waiting for it."""
+
+    def vm_state(self, baseline: str) -> VmState: ...
+
+    def run(self, work: Work, lease: Lease, output: Path) -> LabRun:
+        """Do one job or scenario. Its artifacts arrive in a new folder below `output`."""
+
+    def anticipate(self, baseline: str) -> None:
+        """Learn that a clean machine of this baseline is wanted next. A lab may ignore it."""
+
+    def close(self) -> None:
+        """Release everything that this process holds."""

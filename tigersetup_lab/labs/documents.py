@@ -1,0 +1,141 @@
+"""The documents that a lab writes.
+
+They are read tolerantly, since TigerWinLab writes them from PowerShell: keys in any case, unknown
+keys kept, and a list that arrives as its only element or as null.
+"""
+
+from typing import Any, get_origin
+
+from pydantic import ConfigDict, model_validator
+
+from ..evidence.base import Model
+
+
+class LabDocument(Model):
+    model_config = ConfigDict(extra="allow")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tolerate_powershell(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        names = {name.replace("_", ""): name for name in cls.model_fields}
+        read = {}
+        for key, value in given.items():
+            name = names.get(key.lower().replace("_", ""))
+            if name and get_origin(cls.model_fields[name].annotation) is list:
+                items = value if isinstance(value, list) else [value]
+                value = [item for item in items if item is not None]
+            if name is None or value is not None:
+                read[name or key] = value
+        return read
+
+
+class OperatingSystem(LabDocument):
+    caption: str | None = None
+    version: str | None = None
+    build: int | None = None
+    installation_type: str | None = None
+
+
+class Theme(LabDocument):
+    apps: str | None = None
+
+
+class Interactive(LabDocument):
+    account: str | None = None
+    ui_language: str | None = None
+    screen_width: int | None = None
+    screen_height: int | None = None
+    dpi: int | None = None
+    scale_percent: int | None = None
+    theme: Theme | str | None = None
+
+
+class Network(LabDocument):
+    requested: str | None = None
+    state: str | None = None
+
+
+class Runtime(LabDocument):
+    id: str
+    present: bool | None = None
+    version: str | None = None
+
+
+class Environment(LabDocument):
+    """What the machine was at the start of a step, as measured."""
+
+    baseline: str | None = None
+    os: OperatingSystem | None = None
+    interactive: Interactive | None = None
+    network: Network | None = None
+    dependencies: list[Runtime] = []
+
+
+class LabCheck(LabDocument):
+    name: str = ""
+    code: str | None = None
+    status: str | None = None
+    message: str = ""
+
+
+class Phase(LabDocument):
+    name: str = ""
+    checks: list[LabCheck] = []
+
+
+class Payload(LabDocument):
+    phases: list[Phase] = []
+    answers: list[Any] = []
+    changes: dict[str, Any] = {}
+    """By label, what a scenario of the Wine lab saw the machine gain and lose."""
+
+
+class Artifact(LabDocument):
+    path: str
+
+
+class JobResult(LabDocument):
+    job_id: str | None = None
+    status: str | None = None
+    message: str = ""
+    output_path: str | None = None
+    artifacts: list[Artifact] = []
+    result: Payload | None = None
+    environment: Environment | None = None
+    health: list[LabCheck] = []
+
+
+class Claim(LabDocument):
+    session_id: str | None = None
+
+
+class VmState(LabDocument):
+    baseline: str | None = None
+    state: str
+    power_state: str | None = None
+    lease: Claim | None = None
+    preserved: Claim | None = None
+    last_normalized_at: str | None = None
+    reason: str | None = None
+
+
+class Handover(LabDocument):
+    name: str | None = None
+    state: str | None = None
+
+
+class Maintenance(LabDocument):
+    started: bool | None = None
+    message: str = ""
+
+
+class SessionClose(LabDocument):
+    resources: list[Handover] = []
+    maintenance: Maintenance | None = None
+
+    @property
+    def owed(self) -> bool:
+        """Whether a machine was handed back and nothing has begun to restore it."""
+        return bool(self.resources) and not (self.maintenance and self.maintenance.started)

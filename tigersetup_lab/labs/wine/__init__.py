@@ -1,0 +1,1 @@
+"""The embedded lab: throwaway Wine machines in a bubblewrap sandbox. Linux only."""

@@ -1,0 +1,102 @@
+"""The clean disk that every machine starts from, built once per Wine version."""
+
+import hashlib
+import json
+import stat
+import subprocess
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+
+from ...errors import LabError
+from ...evidence.snapshot import FOLDER
+from ...locations import cached
+from . import disk, lived_in
+from .hives import Hive, blocks
+from .host import INSTALL_COMMAND, Host
+from .sandbox import Sandbox
+
+HIVE_FILES = {"HKLM": "system.reg", "HKCU": "user.reg"}
+SHARES = ("python", "agent/guest", "fixtures", "inbox")
+_BUILD_SECONDS = 900
+
+# Z: goes before the second boot, which settles what Wine derives from the first.
+_CREATE = """
+start_wine
+"$WINE" wineboot --init
+"$WINESERVER" -k; "$WINESERVER" -w
+rm "$WINEPREFIX/dosdevices/z:"
+"$WINE" wineboot
+"""
+
+
+class Image:
+    def __init__(self, host: Host, announce: Callable[[str], None]) -> None:
+        sources = b"".join(Path(file).read_bytes() for file in (__file__, lived_in.__file__))
+        name = hashlib.sha256(host.wine_version.encode() + sources).hexdigest()[:12]
+        self._folder = cached(f"image-{name}", lambda folder: _build(folder, host, announce))
+        self.prefix = self._folder / "prefix"
+
+    @cached_property
+    def files(self) -> dict[str, tuple[int, int, str]]:
+        """Each path's size, time in whole seconds (archives keep no more), and content."""
+        return json.loads((self._folder / "files.json").read_bytes())  # type: ignore[no-any-return]
+
+    @cached_property
+    def hives(self) -> dict[str, Hive]:
+        return {hive: Hive((self.prefix / name).read_bytes()) for hive, name in HIVE_FILES.items()}
+
+
+def _build(folder: Path, host: Host, announce: Callable[[str], None]) -> None:
+    announce("building the clean Wine machine (about 20 s and 1.3 GB, once)")
+    prefix = folder / "prefix"
+    prefix.mkdir()
+    _create_prefix(folder, host)
+    drive = prefix / "drive_c"
+    # Wine links Documents, Desktop and others to the real home folder.
+    for link in [path for path in drive.rglob("*") if path.is_symlink()]:
+        link.unlink()
+        link.mkdir()
+    lived_in.move_in(drive)
+    for share in SHARES:
+        (drive / "TigerSetupLab" / share).symlink_to(f"/lab/shares/{share}")
+    for name, keys in (("system.reg", lived_in.MACHINE_KEYS), ("user.reg", lived_in.USER_KEYS)):
+        with (prefix / name).open("a") as hive:
+            hive.write(blocks(keys))
+    (prefix / ".update-timestamp").write_text("disable\n")
+    (prefix / "wineserver").unlink(missing_ok=True)
+    # One more boot has Wine merge the additions into its own form of the hives.
+    _run(folder, host, 'start_wine; "$WINE" wineboot')
+    (prefix / "wineserver").unlink(missing_ok=True)
+    files = {
+        entry[0]: (
+            entry[1].st_size,
+            int(entry[1].st_mtime),
+            FOLDER if stat.S_ISDIR(entry[1].st_mode) else disk.sha256(entry),
+        )
+        for entry in disk.walk(prefix)
+    }
+    (folder / "files.json").write_text(json.dumps(files))
+
+
+def _create_prefix(folder: Path, host: Host) -> None:
+    log = _run(folder, host, _CREATE)
+    windows = folder / "prefix/drive_c/windows"
+    if not all((windows / part / "msiexec.exe").exists() for part in ("system32", "syswow64")):
+        raise LabError(
+            "Wine could not make a machine that runs both 32-bit and 64-bit programs. "
+            f"On Debian or Ubuntu:\n  {INSTALL_COMMAND}\nWine said:\n{log[-1000:]}"
+        )
+
+
+def _run(folder: Path, host: Host, script: str) -> str:
+    sandbox = Sandbox(host, folder, script, shares={}, user=lived_in.USER)
+    try:
+        return sandbox.process.communicate(timeout=_BUILD_SECONDS)[1].decode(errors="replace")
+    except subprocess.TimeoutExpired:
+        raise LabError(
+            f"Wine did not finish setting up in {_BUILD_SECONDS} s. Run again on a less busy "
+            "computer, and see whether `wineboot` works by itself."
+        ) from None
+    finally:
+        sandbox.kill()

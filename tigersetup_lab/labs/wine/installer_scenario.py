@@ -1,0 +1,185 @@
+"""The installer scenario: install, verify, smoke, reinstall, uninstall; then the upgrade."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...checks import contents
+from ...checks.commands import ended_well, exited, printed
+from ...checks.convergence import converged, differences
+from ...checks.core import Check, equal
+from ...checks.path import path_respected
+from ...checks.registration import sound_registration
+from ...checks.residue import left_as_found
+from ...errors import LabError
+from ...evidence.base import EvidenceMissing, Probe, collected
+from ...evidence.commands import Run, RunAs
+from ...evidence.files import ReadFile, ReadVersion
+from ...evidence.installation import Installation
+from ...evidence.noise import significant
+from ...evidence.snapshot import Snapshot, TakeSnapshot
+from ...installers.matrix import in_root
+from ...installers.package import log_path, staged
+from ..specifications import UNSTATED_VERSION, InstallerSpecification
+from .scenario_inputs import log_arguments, specified_installer
+from .visit import Visit
+
+
+class _Stopped(Exception):
+    """A phase failed in a way that leaves the later ones nothing to judge."""
+
+
+class InstallerScenario:
+    def __init__(self, specification: InstallerSpecification, visit: Visit) -> None:
+        self._specification, self._visit = specification, visit
+        self._file = specification.installer
+        self._installer = specified_installer(self._file.path, self._file.kind)
+        self._technology = self._installer.technology
+        self._run_as: RunAs = "interactiveUser" if specification.scope == "user" else "job"
+        self._versions = [self._file.version] if self._file.version != UNSTATED_VERSION else []
+
+    def run(self) -> None:
+        try:
+            self._lifecycle()
+        except _Stopped:
+            return
+        except EvidenceMissing as missing:
+            raise LabError(str(missing)) from None
+
+    def _lifecycle(self) -> None:
+        clean = self._snapshot()
+        fresh = self._install("install", clean, clean)
+        self._visit.phase("verify", self._verified(fresh))
+        self._smoke(fresh)
+        again = self._install("reinstall", clean, fresh.after)
+        self._visit.phase("reinstall", self._converged(fresh, again, fresh))
+        clean = self._uninstall("uninstall", again)
+        if previous := self._specification.upgrade_from:
+            old = self._install("previous", clean, clean, Path(previous.path))
+            upgraded = self._install("upgrade", clean, old.after)
+            self._visit.phase("upgrade", self._verified(upgraded))
+            self._visit.phase("upgrade", self._converged(fresh, upgraded, old))
+            self._uninstall("upgrade-uninstall", upgraded)
+
+    def _snapshot(self) -> Snapshot:
+        snapshot = TakeSnapshot()
+        return collected(self._visit.ask(snapshot)[snapshot])
+
+    def _command(self, command: Run, codes: Sequence[int], *after: Probe) -> None:
+        outcome = self._visit.ask(command, *after)[command]
+        self._visit.phase(command.name, ended_well(outcome, codes))
+        if outcome.end not in ("exited", "left running"):
+            raise _Stopped
+
+    def _install(
+        self, name: str, clean: Snapshot, before: Snapshot, previous: Path | None = None
+    ) -> Installation:
+        install, log = self._file.install, self._file.log
+        installer = specified_installer(previous, self._file.kind) if previous else self._installer
+        command = staged(
+            installer,
+            "previous" if previous else "new",
+            [
+                *install.arguments,
+                *log_arguments(log.argument_template if log else None, log_path(name)),
+            ],
+            name=name,
+            run_as=self._run_as,
+            timeout_seconds=install.timeout_minutes * 60,
+        )
+        logs = [ReadFile(path=log_path(name), lines=400)] if log else []
+        self._command(command, install.success_exit_codes, *logs)
+        installation = Installation(
+            clean, self._snapshot(), self._specification.product.install_root
+        )
+        step = significant(before, installation.after)
+        self._visit.show_changes(name, step)
+        self._visit.phase(name, path_respected(step, installation.folders))
+        return installation
+
+    def _verified(self, installation: Installation) -> list[Check]:
+        specification, expected = self._specification, self._specification.expected
+        root = installation.folders.expand(specification.product.install_root)
+        entry, links = installation.registration, expected.shortcuts
+        checks = [
+            equal(
+                "root", lambda: (installation.root or "").lower(), root.lower(), "the install root"
+            ),
+            equal("scope", lambda: installation.scope, specification.scope, "the scope"),
+            equal(
+                "registration.key",
+                lambda: entry and entry.key.rpartition("\\")[2].lower(),
+                specification.registration.key_name.lower(),
+                "the registration's key",
+            ),
+            *sound_registration(installation, self._versions),
+            contents.enough_files("files.count", installation, expected.minimum_file_count),
+            *contents.files_present("files.present", installation, [*map(in_root, expected.files)]),
+            *contents.shortcuts_resolve("shortcut.target", installation),
+            *contents.shortcuts_present(
+                "shortcut.present",
+                installation,
+                [(self._place(link.path, installation), link.target) for link in links],
+            ),
+            *contents.on_path(
+                "path.present", installation, specification.scope, expected.path_entries
+            ),
+        ]
+        if expected.version_file and self._versions:
+            version = ReadVersion(path=f"{root}\\{expected.version_file}")
+            file = self._visit.ask(version)[version]
+            checks.append(contents.versioned("version.file", file, self._versions))
+        return checks
+
+    def _place(self, shortcut: str, installation: Installation) -> str:
+        """Wine 8's msiexec uses the user's Start Menu and desktop even when ALLUSERS is set."""
+        if self._technology.kind != "msi" or installation.exists(shortcut):
+            return shortcut
+        in_roaming = re.sub("^%ProgramData%", "%APPDATA%", shortcut, flags=re.IGNORECASE)
+        return re.sub("^%PUBLIC%", "%USERPROFILE%", in_roaming, flags=re.IGNORECASE)
+
+    def _smoke(self, installation: Installation) -> None:
+        for smoke in self._specification.expected.smoke:
+            command = Run(
+                name=smoke.name,
+                executable=installation.folders.expand(in_root(smoke.path)),
+                arguments=smoke.arguments,
+                run_as=self._run_as,
+                timeout_seconds=120,
+            )
+            outcome = self._visit.ask(command)[command]
+            pattern = smoke.expected_output_pattern
+            checks = [
+                exited("exit", outcome, [smoke.expected_exit_code]),
+                printed("output", outcome, pattern, self._versions),
+            ]
+            self._visit.phase("smoke", checks)
+
+    def _converged(
+        self, fresh: Installation, found: Installation, old: Installation
+    ) -> list[Check]:
+        """With one machine there is no telling a time stamp from a fault, except stale content."""
+        ignored = self._technology.private_files
+        outdated = {(c.subject, str(c.after)) for c in differences(fresh.after, old.after, ignored)}
+        # What the first uninstall left behind has been reported, and is not the upgrade's doing.
+        inherited = {change.subject for change in significant(fresh.before, found.before)}
+        changes = [
+            change
+            for change in differences(fresh.after, found.after, ignored)
+            if change.subject not in inherited
+            and (change.how != "changed" or (change.subject, str(change.after)) in outdated)
+        ]
+        return converged(changes, fresh.folders)
+
+    def _uninstall(self, name: str, installation: Installation) -> Snapshot:
+        uninstall, entry = self._file.uninstall, installation.registration
+        command = entry and self._technology.uninstall(
+            entry, name=name, run_as=self._run_as, timeout_seconds=uninstall.timeout_minutes * 60
+        )
+        if not command:
+            raise _Stopped  # `sound_registration` has said why.
+        self._command(command, uninstall.success_exit_codes)
+        after = self._snapshot()
+        self._visit.show_changes(name, significant(installation.before, after))
+        self._visit.phase(name, left_as_found(installation.before, after, installation.folders))
+        return after

@@ -1,0 +1,165 @@
+"""The lab contract, served by Wine machines."""
+
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
+
+from ...baselines import BASELINES
+from ...capabilities import Capability, Support
+from ...errors import LabError
+from ..contract import Conditions, LabRun, Lease, RunStatus, Work
+from ..documents import Handover, JobResult, Maintenance, SessionClose, VmState
+from ..windows_python import windows_python
+from .claims import Claims
+from .host import examine
+from .image import Image
+from .machine import Machine, Supplies
+from .scratch import Scratch
+from .work import do
+
+_REAL = (Capability.SNAPSHOT, Capability.PROFILE_NAME)
+_SIMULATED = (
+    Capability.STANDARD_USER,
+    Capability.UAC,
+    Capability.POWER_CUT,
+    Capability.FIREWALL,
+    Capability.RUNTIMES,
+    Capability.LANGUAGE,
+    Capability.THEME,
+)
+
+
+class WineLab:
+    """Each instance has machines of its own, unless several are given the same `root`."""
+
+    name = "wine"
+    lacks_platforms = frozenset({"ARM64", "the .NET Framework"})
+
+    def __init__(
+        self,
+        announce: Callable[[str], None] = lambda message: None,
+        *,
+        root: Path | None = None,
+        unconfined: bool = False,
+        internet: bool = False,
+    ) -> None:
+        self._scratch = Scratch()
+        try:
+            host = examine(self._scratch.path, unconfined=unconfined)
+            python, image = windows_python(announce), Image(host, announce)
+        except BaseException:
+            self._scratch.close()
+            raise
+        self._supplies = Supplies(host, image, python, internet)
+        version = host.wine_version.split()[0].removeprefix("wine-")
+        self.description = f"Wine {version}, not Windows" + ("; no sandbox" if unconfined else "")
+        self.capabilities: Mapping[Capability, Support] = {
+            **dict.fromkeys(_REAL, Support.REAL),
+            **dict.fromkeys(_SIMULATED, Support.SIMULATED),
+            **({Capability.INTERNET: Support.REAL} if internet else {}),
+        }
+        root = root or self._scratch.path
+        root.mkdir(parents=True, exist_ok=True)
+        self._claims = {baseline: Claims(root, baseline) for baseline in BASELINES}
+        self._sessions: set[str] = set()
+        self._machines: dict[str, Machine] = {}
+        self._spare: Machine | None = None
+        self._wanted_next: str | None = None
+        self._numbers = count()
+        self._janitor = ThreadPoolExecutor(max_workers=1)
+        self._normalizing: dict[str, Future[None]] = {}
+
+    def open_session(self, session: str) -> None:
+        self._sessions.add(session)
+
+    def close_session(self, session: str) -> SessionClose:
+        self._sessions.discard(session)
+        held = [baseline for baseline, claims in self._claims.items() if claims.session == session]
+        for baseline in held:
+            self._normalize(baseline)
+        return SessionClose(
+            resources=[Handover(name=baseline, state="Normalizing") for baseline in held],
+            maintenance=Maintenance(started=bool(held)),
+        )
+
+    def vm_state(self, baseline: str) -> VmState:
+        return self._claims[baseline].state()
+
+    def anticipate(self, baseline: str) -> None:
+        if self._spare:
+            self._wanted_next = baseline
+        else:
+            self._spare = self._new_machine(baseline, Conditions())
+
+    def run(self, work: Work, lease: Lease, output: Path) -> LabRun:
+        if lease.baseline not in self._claims:
+            return _refusal("FAILED", 1, f"The Wine lab's baselines are {', '.join(BASELINES)}.")
+        if lease.session not in self._sessions:
+            return _refusal("FAILED", 1, f"The session {lease.session} is not open.")
+        if normalizing := self._normalizing.pop(lease.baseline, None):
+            normalizing.result()
+        claims = self._claims[lease.baseline]
+        continues = claims.session == lease.session and not lease.policy.restores
+        if not claims.lease(lease.session):
+            return _refusal("BUSY", 2, f"Another session holds {lease.baseline}.")
+        try:
+            machine = self._machine(lease, continues)
+            document = do(work, machine, lease.conditions, output, self.description)
+            run = LabRun("OK", document.message, 0, document)
+        except TimeoutError as error:
+            run = _refusal("TIMEOUT", 3, f"The Wine lab timed out: {error}.")
+        except (LabError, OSError) as error:
+            run = _refusal("FAILED", 1, f"The Wine lab failed: {error}.")
+        if lease.policy.preserves and run.status == "OK":
+            claims.preserve()
+        else:
+            self._normalize(lease.baseline).result()
+        return run
+
+    def close(self) -> None:
+        for session in list(self._sessions):
+            self.close_session(session)
+        if self._spare:
+            self._spare.discard()
+        self._janitor.shutdown()
+        self._scratch.close()
+
+    def _machine(self, lease: Lease, continues: bool) -> Machine:
+        if continues:
+            return self._machines[lease.baseline]
+        if earlier := self._machines.pop(lease.baseline, None):
+            self._janitor.submit(earlier.discard)
+        if self._spare and self._spare.boots_as(lease.baseline, lease.conditions):
+            machine, self._spare = self._spare, None
+        else:
+            machine = self._new_machine(lease.baseline, lease.conditions)
+        self._machines[lease.baseline] = machine
+        if self._spare and self._wanted_next not in (None, self._spare.baseline):
+            self._janitor.submit(self._spare.discard)
+            self._spare = None
+        if self._wanted_next and not self._spare:
+            self._spare = self._new_machine(self._wanted_next, Conditions())
+        self._wanted_next = None
+        return machine
+
+    def _new_machine(self, baseline: str, conditions: Conditions) -> Machine:
+        # Always from the caller's thread: a sandbox dies with the thread that started it.
+        folder = self._scratch.path / f"machine-{next(self._numbers)}"
+        return Machine(self._supplies, folder, baseline, conditions)
+
+    def _normalize(self, baseline: str) -> Future[None]:
+        claims, machine = self._claims[baseline], self._machines.pop(baseline, None)
+
+        def restore() -> None:
+            if machine:
+                machine.discard()
+            claims.release()
+
+        claims.normalize()
+        self._normalizing[baseline] = self._janitor.submit(restore)
+        return self._normalizing[baseline]
+
+
+def _refusal(status: RunStatus, exit_code: int, message: str) -> LabRun:
+    return LabRun(status, message, exit_code, JobResult(status=status, message=message))

@@ -1,0 +1,131 @@
+"""What turns a new Wine prefix into somebody's Windows: damage needs something to damage."""
+
+from pathlib import Path
+
+from ...baselines import SERVER2019, WIN10, WIN11
+from .hives import Keys, expandable
+
+USER = "LabUser"
+_PROFILE = f"users/{USER}"
+_START_MENU = "Microsoft/Windows/Start Menu/Programs"
+_WINDOWS = r"Software\Microsoft\Windows\CurrentVersion"
+_EDITOR = r"C:\Program Files\Neighbour Editor"
+
+# Windows has these folders and Wine does not, so creating one would look like a leftover.
+_FOLDERS = (
+    f"{_PROFILE}/AppData/Local/Programs/Common",
+    f"{_PROFILE}/AppData/Local/Microsoft/WindowsApps",
+    f"{_PROFILE}/AppData/Local/Temp",
+    f"{_PROFILE}/AppData/Roaming/Microsoft/Internet Explorer/Quick Launch",
+    "ProgramData/Package Cache",
+    "TigerSetupLab/agent",
+    "windows/Installer",
+)
+_FILES = {
+    f"{_PROFILE}/Documents/Letter.txt": "A user's document.",
+    f"{_PROFILE}/Documents/Projects/Plan.txt": "A user's document, one folder down.",
+    f"{_PROFILE}/Desktop/Reminder.txt": "A file on the user's desktop.",
+    f"{_PROFILE}/Downloads/Manual.txt": "A download.",
+    f"{_PROFILE}/Pictures/Captions.txt": "A file among the pictures.",
+    f"{_PROFILE}/AppData/Roaming/Neighbour Editor/settings.ini": "[window]",
+    f"{_PROFILE}/AppData/Roaming/{_START_MENU}/Neighbour Notes/Read me.txt": "Another product's.",
+    f"{_PROFILE}/AppData/Local/Programs/Neighbour Notes/notes.cmd": "@echo notes",
+    f"ProgramData/{_START_MENU}/Neighbour Editor/Read me.txt": "Another product's.",
+    "ProgramData/Neighbour Editor/dictionary.txt": "words",
+    "Program Files/Neighbour Editor/editor.cmd": "@echo editor",
+    "Program Files/Common Files/Neighbour Shared/library.txt": "Shared by other products.",
+    "Program Files (x86)/Neighbour Player/player.cmd": "@echo player",
+    "users/Public/Documents/Shared.txt": "Everybody's document.",
+    "users/Public/Desktop/Welcome.txt": "A file on everybody's desktop.",
+}
+
+# Windows 10 and later include the .NET Framework, so an installer need not look further.
+_NET_FRAMEWORK: dict[str, str | int] = {"Install": 1, "Release": 528040, "Version": "4.8.04084"}
+_IN_BOTH_VIEWS: Keys = {
+    r"Microsoft\NET Framework Setup\NDP\v4\Client": _NET_FRAMEWORK,
+    r"Microsoft\NET Framework Setup\NDP\v4\Full": _NET_FRAMEWORK,
+    r"Microsoft\Windows\CurrentVersion\SharedDLLs": {},
+    r"Microsoft\Windows\CurrentVersion\Run": {"Neighbour Updater": f'"{_EDITOR}\\editor.cmd" /u'},
+    r"Microsoft\Windows\CurrentVersion\Uninstall\Neighbour Editor": {
+        "DisplayName": "Neighbour Editor",
+        "DisplayVersion": "3.1",
+        "UninstallString": f'"{_EDITOR}\\editor.cmd" /remove',
+    },
+    r"Neighbour Software\Editor": {"InstallDir": _EDITOR},
+    "RegisteredApplications": {},
+}
+MACHINE_KEYS: Keys = {
+    **{rf"Software\{key}": values for key, values in _IN_BOTH_VIEWS.items()},
+    **{rf"Software\Wow6432Node\{key}": values for key, values in _IN_BOTH_VIEWS.items()},
+    r"Software\Classes\.neighbour": {"": "Neighbour.Document"},
+    r"Software\Classes\Neighbour.Document\shell\open\command": {
+        "": f'"{_EDITOR}\\editor.cmd" "%1"'
+    },
+    r"Software\Classes\*\shell": {},
+    r"Software\Classes\*\shellex\ContextMenuHandlers": {},
+    r"Software\Classes\Applications": {},
+    r"Software\Classes\Directory\shell": {},
+    r"Software\Classes\Directory\Background\shell": {},
+    r"Software\Classes\Drive\shell": {},
+    r"Software\Classes\SystemFileAssociations": {},
+    r"System\CurrentControlSet\Control\FileSystem": {"LongPathsEnabled": 0},
+    r"System\CurrentControlSet\Services\EventLog\Application": {},
+    r"System\CurrentControlSet\Services\SharedAccess\Parameters\FirewallPolicy\FirewallRules": {},
+    r"System\CurrentControlSet\Control\Session Manager\Environment": {
+        "NEIGHBOUR_HOME": _EDITOR,
+        "PATH": expandable(
+            r"%SystemRoot%\system32;%SystemRoot%;%SystemRoot%\system32\wbem;"
+            rf"%SystemRoot%\system32\WindowsPowershell\v1.0;{_EDITOR}"
+        ),
+    },
+}
+USER_KEYS: Keys = {
+    "Environment": {"Path": expandable(r"%USERPROFILE%\AppData\Local\Microsoft\WindowsApps;")},
+    r"Software\Classes": {},
+    r"Software\RegisteredApplications": {},
+    r"Software\Neighbour Software\Notes": {"LastFile": "Letter.txt"},
+    rf"{_WINDOWS}\App Paths": {},
+    rf"{_WINDOWS}\RunOnce": {},
+    rf"{_WINDOWS}\Run": {"Neighbour Notes": "notes.cmd /tray"},
+    rf"{_WINDOWS}\Uninstall\Neighbour Notes": {
+        "DisplayName": "Neighbour Notes",
+        "UninstallString": "notes.cmd /remove",
+    },
+}
+
+BUILDS = {WIN11: 26100, WIN10: 19045, SERVER2019: 17763}
+_NAMES = {WIN11: "Windows 11", WIN10: "Windows 10", SERVER2019: "Windows Server 2019"}
+_WEBVIEW2 = (
+    r"Software\Wow6432Node\Microsoft\EdgeUpdate\Clients\{F3017226-FE2A-4295-8BDF-00C3A9A7E4C5}"
+)
+
+
+def move_in(drive: Path) -> None:
+    for folder in _FOLDERS:
+        (drive / folder).mkdir(parents=True, exist_ok=True)
+    for name, text in _FILES.items():
+        (drive / name).parent.mkdir(parents=True, exist_ok=True)
+        (drive / name).write_bytes(f"{text}\r\n".encode())
+
+
+def baseline_keys(baseline: str) -> Keys:
+    """A baseline is a version number, and the record of WebView2 that client Windows has."""
+    server, build = baseline == SERVER2019, str(BUILDS[baseline])
+    version: dict[str, str | int] = {
+        "CurrentBuild": build,
+        "CurrentBuildNumber": build,
+        "CurrentMajorVersionNumber": 10,
+        "CurrentMinorVersionNumber": 0,
+        "CurrentVersion": "10.0",
+        "CSDVersion": "",
+        "InstallationType": "Server" if server else "Client",
+        "ProductName": _NAMES[baseline],
+    }
+    return {
+        r"Software\Microsoft\Windows NT\CurrentVersion": version,
+        r"Software\Wow6432Node\Microsoft\Windows NT\CurrentVersion": version,
+        r"System\CurrentControlSet\Control\ProductOptions": {
+            "ProductType": "ServerNT" if server else "WinNT"
+        },
+        **({} if server else {_WEBVIEW2: {"name": "WebView2 (simulated)", "pv": "130.0.0.1"}}),
+    }

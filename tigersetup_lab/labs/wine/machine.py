@@ -1,0 +1,237 @@
+"""One Wine machine: a disk that outlasts its boots, and an agent that lasts for each."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ...capabilities import Capability
+from ...errors import LabError
+from ...evidence.base import Probe, Upload
+from ...evidence.commands import Run
+from ...evidence.files import ReadShortcut, Shortcut, Stage
+from ...evidence.folders import Folders, ReadFolders
+from ...evidence.snapshot import FOLDER, Snapshot, TakeSnapshot
+from ...locations import GUEST
+from ..contract import Conditions
+from ..jobs import Answer
+from . import lived_in, scratch, shortfalls
+from .agent_link import AgentLink
+from .hives import blocks, escape
+from .host import Host
+from .image import HIVE_FILES, SHARES, Image
+from .sandbox import Sandbox, copy_disk
+from .snapshots import Snapshots
+
+_ANSWER_SECONDS = 300
+_SHUTDOWN_SECONDS = 60
+_THEME = r"Software\Microsoft\Windows\CurrentVersion\Themes\Personalize"
+
+_BOOT = f"""
+cd "$WINEPREFIX"
+for hive in system.reg user.reg; do
+    [ -s "$SETUP/$hive" ] && cat "$SETUP/$hive" >>$hive
+done
+[ -d "drive_c/users/$USER" ] || cp -a drive_c/users/{lived_in.USER} "drive_c/users/$USER"
+cd drive_c/TigerSetupLab/agent
+start_wine
+"$WINE" 'C:\\TigerSetupLab\\python\\python.exe' -E -S -B -X utf8 -m guest
+"""
+
+
+@dataclass(frozen=True)
+class Supplies:
+    """What all the machines of a lab are made from."""
+
+    host: Host
+    image: Image
+    python: Path
+    internet: bool
+
+
+class Machine:
+    """It boots in the background from the moment it is made."""
+
+    def __init__(
+        self, supplies: Supplies, folder: Path, baseline: str, conditions: Conditions
+    ) -> None:
+        self.baseline, self.conditions = baseline, conditions
+        self.used = False
+        self.keep_artifact: Callable[[str, str], None] = lambda name, content: None
+        self._supplies, self._folder = supplies, folder
+        self._staged: set[Upload] = set()
+        self._folders: Folders | None = None
+        for name in ("prefix", "setup", "inbox"):
+            (folder / name).mkdir(parents=True)
+        if not supplies.host.overlay:
+            copy_disk(supplies.image.prefix, folder / "prefix")
+        self._snapshots = Snapshots(supplies.image)
+        additions = {"HKLM": blocks(lived_in.baseline_keys(baseline)), "HKCU": ""}
+        if conditions.profile:
+            for name, hive in supplies.image.hives.items():
+                renamed = (b for b in hive.blocks if lived_in.USER in b)
+                text = "".join(f"\n[{block}\n" for block in renamed)
+                additions[name] += text.replace(lived_in.USER, escape(conditions.profile))
+        self._boot(additions)
+
+    def _boot(self, additions: dict[str, str]) -> None:
+        supplies, conditions = self._supplies, self.conditions
+        for hive, name in HIVE_FILES.items():
+            desktop = _desktop_keys(conditions) if hive == "HKCU" else ""
+            (self._folder / "setup" / name).write_text(additions.get(hive, "") + desktop)
+        sources = (supplies.python, GUEST, Path(__file__).with_name("fixtures"))
+        self._sandbox = Sandbox(
+            supplies.host,
+            self._folder,
+            _BOOT,
+            lower=supplies.image.prefix if supplies.host.overlay else None,
+            shares=dict(zip(SHARES, (*sources, self._folder / "inbox"), strict=True)),
+            user=conditions.profile or lived_in.USER,
+            language=conditions.language or "en-US",
+            internet=self._on_internet(conditions),
+        )
+        self._agent = AgentLink(self._sandbox.process)
+        self._owed = 0
+        self._tell("machine.open_desktop")
+        self._tell("fixture_server.switch", online=not conditions.offline)
+
+    def _on_internet(self, conditions: Conditions) -> bool:
+        return self._supplies.internet and not conditions.offline
+
+    def _boot_settings(self, asked: Conditions) -> tuple[object, ...]:
+        return (
+            asked.language or "en-US",
+            asked.scale_percent or 100,
+            asked.theme or "light",
+            asked.profile or lived_in.USER,
+            self._on_internet(asked),
+        )
+
+    def boots_as(self, baseline: str, conditions: Conditions) -> bool:
+        settings = self._boot_settings
+        return baseline == self.baseline and settings(conditions) == settings(self.conditions)
+
+    def adapt(self, asked: Conditions) -> None:
+        """Meet a step's conditions, restarting only if Wine reads one of them at boot."""
+        earlier = self.conditions
+        if asked.profile not in (None, earlier.profile):
+            raise LabError("only a step that starts from the baseline can name the profile")
+        self.conditions = replace(
+            asked,
+            language=asked.language or earlier.language,
+            scale_percent=asked.scale_percent or earlier.scale_percent,
+            theme=asked.theme or earlier.theme,
+            profile=earlier.profile,
+        )
+        if self._boot_settings(self.conditions) != self._boot_settings(earlier):
+            self.restart()
+        elif asked.offline != earlier.offline:
+            self._tell("fixture_server.switch", online=not asked.offline)
+
+    def restart(self) -> None:
+        """Shut down cleanly, which saves the registry, and boot again."""
+        self._agent.hang_up()
+        try:
+            self._sandbox.process.wait(_SHUTDOWN_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise LabError(f"the machine did not shut down in {_SHUTDOWN_SECONDS} s") from None
+        self.cut_power()
+
+    def cut_power(self) -> None:
+        """Kill everything and boot again. Files survive; unsaved registry changes do not."""
+        self._sandbox.kill()
+        self._boot({})
+
+    def discard(self) -> None:
+        self._sandbox.kill()
+        scratch.remove(self._folder)
+
+    def _tell(self, kind: str, **parameters: Any) -> None:
+        """Send an action without waiting; the next question collects its answer."""
+        self._agent.send({"kind": kind, "parameters": parameters})
+        self._owed += 1
+
+    def _exchange(self, request: dict[str, Any], seconds: float = 0) -> Answer:
+        self._agent.send(request)
+        while self._owed:
+            self._owed -= 1
+            _value(self._agent.receive(_ANSWER_SECONDS))
+        answer = self._agent.receive(seconds + _ANSWER_SECONDS)
+        for name, content in answer.pop("artifacts", {}).items():
+            self.keep_artifact(name, content)
+        return answer
+
+    def ask(self, kind: str, **parameters: Any) -> Any:
+        """Return the answer to one of the lab's own questions, which must not fail."""
+        return _value(self._exchange({"kind": kind, "parameters": parameters}))
+
+    def perform(self, probe: Probe) -> Answer:
+        for upload in probe.uploads:
+            self._stage(upload)
+        if isinstance(probe, TakeSnapshot):
+            answer: Answer = {"value": self._snapshot()}
+        elif isinstance(probe, Run):
+            answer = self._command(probe)
+        else:
+            answer = self._exchange(probe.request(), getattr(probe, "timeout_seconds", 0))
+        return {"label": probe.label, "kind": probe.kind, **answer}
+
+    def _stage(self, upload: Upload) -> None:
+        if upload in self._staged:
+            return
+        waiting = self._folder / "inbox" / str(len(self._staged))
+        try:
+            os.link(upload.source.resolve(), waiting)
+        except OSError:
+            shutil.copyfile(upload.source, waiting)
+        _value(self._exchange(Stage(source=waiting.name, destination=upload.destination).request()))
+        waiting.unlink()
+        self._staged.add(upload)
+
+    def _command(self, probe: Run) -> Answer:
+        self.used = True
+        self._agent.take_log()
+        refused = self._refused_connections()
+        answer = self._exchange(probe.request(), probe.timeout_seconds)
+        lacked = shortfalls.in_log(self._agent.take_log())
+        if self._refused_connections() > refused:
+            lacked.append(Capability.INTERNET.value)
+        if shutil.disk_usage(self._folder).free < 8 * 2**20:
+            raise LabError(f"the disk of {self._folder} is full; free some, or set TMPDIR")
+        if "value" in answer:
+            answer["value"]["lacked"] = lacked
+        return answer
+
+    def _refused_connections(self) -> int:
+        proc = self._sandbox.proc
+        isolated = proc and not self._on_internet(self.conditions)
+        return shortfalls.refused_connections(proc) if proc and isolated else 0
+
+    def _snapshot(self) -> Snapshot:
+        self._folders = self._folders or Folders(**self.ask(ReadFolders.kind))
+        was, now = self._snapshots.take(self._sandbox.prefix, self.ask("registry.save_hives"))
+        shortcuts = {
+            path: Shortcut(**self.ask(ReadShortcut.kind, path=path))
+            for path, content in now.files.items()
+            if path[-4:].lower() in (".lnk", ".url") and content != FOLDER
+        }
+        return Snapshot(was=was, now=now, shortcuts=shortcuts, folders=self._folders)
+
+
+def _value(answer: Answer) -> Any:
+    if "error" in answer:
+        raise LabError(f"the agent failed: {answer['error']}")
+    return answer["value"]
+
+
+def _desktop_keys(conditions: Conditions) -> str:
+    keys: dict[str, dict[str, str | int]] = {}
+    if conditions.scale_percent:
+        keys[r"Control Panel\Desktop"] = {"LogPixels": 96 * conditions.scale_percent // 100}
+    if conditions.theme:
+        light = int(conditions.theme == "light")
+        keys[_THEME] = {"AppsUseLightTheme": light, "SystemUsesLightTheme": light}
+    return blocks(keys)

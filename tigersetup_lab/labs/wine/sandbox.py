@@ -1,0 +1,182 @@
+"""Start a shell script that sees one Wine prefix and nothing of the user's.
+
+The sandbox is built from an empty root: the system's programs are readable, the machine's own
+folder is writable, and home folders, other mounts, host processes and the network do not exist.
+"""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from .host import ISOLATION, Host
+
+HOST_NAME = "wine-lab"
+_SYSTEM = (
+    *("/usr", "/bin", "/lib", "/lib32", "/lib64", "/sys/devices/system/cpu"),
+    *("/etc/alternatives", "/etc/fonts", "/etc/ld.so.cache", "/var/cache/fontconfig"),
+)
+_INTERNET = ("/etc/resolv.conf", "/etc/ssl/certs")
+# Without these, Wine offers to download Mono, writes menu entries and waits in a debugger.
+_DLL_OVERRIDES = "mscoree=;mshtml=;winemenubuilder.exe=d;winedbg.exe=d"
+
+_START_DISPLAY = """
+mkfifo "$RUNTIME/display"
+"$XVFB" -displayfd 3 -screen 0 1920x1080x24 -nolisten tcp -extension GLX -noreset $XVFB_OPTIONS \
+    3>"$RUNTIME/display" </dev/null >/dev/null 2>&1 &
+display_server=$!
+trap '"$WINESERVER" -k; "$WINESERVER" -w; kill $display_server' EXIT
+start_wine() {
+    "$WINESERVER" -p </dev/null >/dev/null
+    read -r number <"$RUNTIME/display"
+    rm "$RUNTIME/display"
+    export DISPLAY=:$number
+}
+"""
+
+
+class Sandbox:
+    """One boot of a machine whose disk is `folder`/prefix, or that laid over `lower`."""
+
+    def __init__(
+        self,
+        host: Host,
+        folder: Path,
+        script: str,
+        *,
+        lower: Path | None = None,
+        shares: Mapping[str, Path],
+        user: str,
+        language: str = "en-US",
+        internet: bool = False,
+    ) -> None:
+        """`shares` appear read-only below ``C:\\TigerSetupLab``; `folder`/setup is ``$SETUP``."""
+        self._host, self._folder = host, folder
+        inside = Path("/lab") if host.bwrap else folder
+        locale = _write_locale(folder / "setup", language)
+        self._environment = {
+            "PATH": "/usr/bin:/bin",
+            "HOME": "/tmp" if host.bwrap else str(folder),
+            "RUNTIME": "/tmp" if host.bwrap else str(folder),
+            "SETUP": str(inside / "setup"),
+            "USER": user,
+            "LC_ALL": locale,
+            "LOCPATH": str(inside / "setup"),
+            "WINE": str(host.wine),
+            "WINESERVER": str(host.wineserver),
+            "WINEPREFIX": str(inside / "prefix"),
+            "WINEDEBUG": "-all,err+all,fixme+powershell",
+            "WINEDLLOVERRIDES": _DLL_OVERRIDES,
+            "XVFB": str(host.xvfb),
+            # With the host's network come its abstract sockets, where a display may be taken.
+            "XVFB_OPTIONS": "-nolisten local" if host.bwrap else "",
+        }
+        command = ["/bin/sh", "-c", _START_DISPLAY + script]
+        report, reporter = os.pipe()
+        if host.bwrap:
+            mounts = _mounts(host, folder, lower, shares, internet)
+            command = [str(host.bwrap), *ISOLATION, "--info-fd", str(reporter), *mounts, *command]
+        else:
+            _link_shares(folder / "prefix", shares)
+        self.process = subprocess.Popen(
+            command,
+            env=self._environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            pass_fds=(reporter,),
+            start_new_session=True,
+        )
+        os.close(reporter)
+        with os.fdopen(report) as info:
+            started = info.read() if host.bwrap else ""
+        self._first_process: int | None = json.loads(started)["child-pid"] if started else None
+        self._watch = os.pidfd_open(self._first_process) if self._first_process else None
+
+    @property
+    def proc(self) -> Path | None:
+        """The sandbox's entry in ``/proc``."""
+        return Path(f"/proc/{self._first_process}") if self._first_process else None
+
+    @property
+    def prefix(self) -> Path:
+        """The disk as the guest sees it. Its links are the guest's, and must not be followed."""
+        return self.proc / "root/lab/prefix" if self.proc else self._folder / "prefix"
+
+    def kill(self) -> None:
+        """End every process at once, giving Wine no chance to save the registry."""
+        if self._watch is not None:
+            # The kernel ends a PID namespace with its first process, and bwrap waits for that.
+            with suppress(ProcessLookupError):
+                signal.pidfd_send_signal(self._watch, signal.SIGKILL)
+            os.close(self._watch)
+            self._watch = None
+        elif not self._host.bwrap and self.process.returncode is None:
+            _kill_unconfined(self._environment["WINEPREFIX"])
+        self.process.wait()
+        for pipe in (self.process.stdin, self.process.stdout, self.process.stderr):
+            with suppress(BrokenPipeError):
+                assert pipe
+                pipe.close()
+
+
+def _write_locale(setup: Path, language: str) -> str:
+    """Wine takes its language from the locale's name, so the C locale serves under any name."""
+    name = f"{language.replace('-', '_')}.UTF-8"
+    setup.mkdir(exist_ok=True)
+    if not (setup / name).is_symlink():
+        (setup / name).symlink_to(min(Path("/usr/lib/locale").glob("C.[uU]*"), default="C.utf8"))
+    return name
+
+
+def _mounts(
+    host: Host, folder: Path, lower: Path | None, shares: Mapping[str, Path], internet: bool
+) -> Iterator[str]:
+    (folder / "setup/hosts").write_text(f"127.0.0.1 localhost {HOST_NAME}\n")
+    installation = host.wine.parent.parent
+    wine = (str(installation / part) for part in ("bin", "lib", "lib32", "lib64", "share/wine"))
+    elsewhere = () if host.wine.is_relative_to("/usr") else wine
+    for path in (*_SYSTEM, *elsewhere, *(_INTERNET if internet else ())):
+        yield from ("--ro-bind-try", path, path)
+    yield from ("--dev", "/dev", "--proc", "/proc", "--size", str(2**30), "--tmpfs", "/tmp")
+    yield from ("--dir", "/tmp/.X11-unix", "--dir", "/run/user", "--hostname", HOST_NAME)
+    yield from ("--ro-bind", f"{folder}/setup", "/lab/setup")
+    yield from ("--ro-bind", f"{folder}/setup/hosts", "/etc/hosts")
+    if lower:
+        (folder / "work").mkdir(exist_ok=True)
+        yield from ("--overlay-src", str(lower), "--overlay", f"{folder}/prefix", f"{folder}/work")
+    else:
+        yield from ("--bind", f"{folder}/prefix")
+    yield "/lab/prefix"
+    # Mounted outside the disk and linked from it: the guest could swap a mount point for a link.
+    for name, source in shares.items():
+        yield from ("--ro-bind", str(source), f"/lab/shares/{name}")
+    yield from ("--remount-ro", "/", "--chdir", "/")
+    if not internet:
+        yield "--unshare-net"
+
+
+def _link_shares(prefix: Path, shares: Mapping[str, Path]) -> None:
+    for name, source in shares.items():
+        link = prefix / "drive_c/TigerSetupLab" / name
+        link.unlink(missing_ok=True)
+        link.symlink_to(source)
+
+
+def _kill_unconfined(prefix: str) -> None:
+    """Without a PID namespace, a machine's processes are those that carry its prefix."""
+    import psutil
+
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if process.environ().get("WINEPREFIX") == prefix:
+                process.kill()
+
+
+def copy_disk(image: Path, prefix: Path) -> None:
+    """Restore without an overlay. Hard links would let a write in place change the image."""
+    shutil.copytree(image, prefix, symlinks=True, dirs_exist_ok=True)

@@ -1,0 +1,34 @@
+"""Notice a command reaching for something that Wine lacks, so that it is not blamed."""
+
+import re
+from pathlib import Path
+
+from ...capabilities import Capability
+
+_IN_WINES_LOG = {
+    r"mscoree\.dll|err:mscoree": "the .NET Framework",
+    r"fixme:powershell": Capability.POWERSHELL.value,
+    r"err:(?:ntoskrnl|winedevice)|err:setupapi.*driver": "a kernel driver",
+    r"unimplemented function ([\w.-]+)": "the Windows function {}",
+    r"Library ((?:api|ext)-ms-[\w.-]+|bcryptprimitives\.dll) .*not found": "the Windows library {}",
+}
+
+
+def in_log(log: str) -> list[str]:
+    found = (
+        what.format(*match.groups())
+        for pattern, what in _IN_WINES_LOG.items()
+        for match in re.finditer(pattern, log, re.IGNORECASE)
+    )
+    return list(dict.fromkeys(found))
+
+
+def refused_connections(proc: Path) -> int:
+    """Count the guest's name lookups and connections that found no network."""
+    rows = [line.split() for line in (proc / "net/snmp").read_text().splitlines()]
+    counters = {
+        (names[0], name): value
+        for names, values in zip(rows[::2], rows[1::2], strict=True)
+        for name, value in zip(names, values, strict=True)
+    }
+    return int(counters["Ip:", "OutNoRoutes"]) + int(counters["Udp:", "NoPorts"])

@@ -1,0 +1,58 @@
+"""Whole-machine snapshots, taken from the host: only what differs from the image is read."""
+
+import stat
+import time
+from pathlib import Path
+
+from ...evidence.snapshot import FOLDER, Contents
+from . import disk
+from .hives import Hive, compare
+from .image import Image
+
+
+class Snapshots:
+    def __init__(self, image: Image) -> None:
+        self._image = image
+        # No program can set a file's change time back, so an older one proves it untouched.
+        self._restored_at = time.time_ns()
+        self._hashes: dict[tuple[int, int, int], str] = {}
+
+    def take(self, prefix: Path, saved_hives: dict[str, str]) -> tuple[Contents, Contents]:
+        """Return the image's version of all that differs, and the machine's."""
+        was, now = Contents(), Contents()
+        was.files, now.files = self._files(prefix)
+        for name, reference in self._image.hives.items():
+            for key, before, after in compare(
+                reference, Hive(disk.read(prefix, saved_hives[name]))
+            ):
+                for side, values in ((was, before), (now, after)):
+                    if values is not None:
+                        side.keys[f"{name}\\{key}"] = values
+        return was, now
+
+    def _files(self, prefix: Path) -> tuple[dict[str, str], dict[str, str]]:
+        unseen, differing = dict(self._image.files), []
+        for entry in disk.walk(prefix):
+            path, status = entry[:2]
+            size, modified, original = unseen.get(path, (None, None, None))
+            untouched = status.st_ctime_ns <= self._restored_at
+            if stat.S_ISDIR(status.st_mode):
+                content: str | None = FOLDER
+            elif untouched and (size, modified) == (status.st_size, int(status.st_mtime)):
+                content = original
+            else:
+                content = self._content(entry)
+            if content == original:
+                unseen.pop(path, None)
+            elif content:
+                differing.append((status.st_ctime_ns, status.st_ino, path, content))
+        return (
+            {path: content for path, (_, _, content) in unseen.items()},
+            {path: content for _, _, path, content in sorted(differing)},
+        )
+
+    def _content(self, entry: disk.Entry) -> str | None:
+        version = (entry[1].st_ino, entry[1].st_ctime_ns, entry[1].st_size)
+        if version not in self._hashes and (digest := disk.sha256(entry)):
+            self._hashes[version] = digest
+        return self._hashes.get(version)

@@ -1,0 +1,103 @@
+"""The ``--lab-*`` options. Each is also a key of pytest's configuration file: ``lab_strict``."""
+
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+# Name: the kind of value, and the help text.
+_OPTIONS = {
+    "lab": ("NAME", "wine or tigerwinlab; the latter by default where TigerAiCoreConfig is set"),
+    "root": ("DIR", "TigerWinLab's folder; with --lab wine, a folder of machine claims to share"),
+    "package": ("NAME", "a folder under packages/"),
+    "installer": ("FILE", "the installer to test: always the newer version"),
+    "previous": ("FILE", "the older version, to upgrade from"),
+    "matrix": ("FILE", "the package's lab-matrix.json; by default in its folder, else in this one"),
+    "argument": ("WORD...", "a further argument for the installer, such as /TASKS=addtopath"),
+    "prerequisite": ("'FILE [SWITCHES]'...", "an installer to run first"),
+    "switch": (
+        "NAME=SWITCHES...",
+        "replace the silent, machine, user, folder, log or uninstall switches",
+    ),
+    "legacy": ("FILE", "the installer of another technology that this one migrates from"),
+    "manifests": ("DIR", "the package's WinGet manifests"),
+    "builder": ("FILE", "tiger-setup.exe, which says what a TigerSetup installer holds"),
+    "repeat": ("N", "how often the migration is repeated in each scope (default: 3)"),
+    "source_commit": ("COMMIT", "the commit that the installer was built from (default: HEAD)"),
+    "combinations": ("LIST", "wizard captures to take, such as en-US:100:dark,pl-PL:150"),
+    "baseline": ("NAME", "the baseline of rows that name none (default: TigerWinLab-Win11-Clean)"),
+    "session": ("ID", "what the lab's session ids start with"),
+    "rows": ("IDS", "run only these rows, such as M1,M5b"),
+    "results": ("DIR", "where run folders go (default: results)"),
+    "run": ("ID", "the name of this run's folder (default: the time)"),
+    "strict": ("", "fail on WARN, and on rows that the lab could not run"),
+    "internet": ("", "give Wine machines this computer's network"),
+    "unconfined": ("", "run Wine without the sandbox; only for throwaway containers"),
+}
+_RUN_ID = pytest.StashKey[str]()
+
+
+def _key(name: str) -> str:
+    return name if name == "lab" else f"lab_{name}"
+
+
+def flag(name: str) -> str:
+    return "--" + _key(name).replace("_", "-")
+
+
+VALUE_FLAGS = frozenset(flag(name) for name, (kind, _) in _OPTIONS.items() if kind)
+
+
+def add(parser: pytest.Parser) -> None:
+    group = parser.getgroup("tigersetup-lab", "acceptance rows for Windows installers")
+    for name, (kind, text) in _OPTIONS.items():
+        if not kind:
+            group.addoption(flag(name), action="store_true", help=text)
+            parser.addini(_key(name), f"as {flag(name)}", type="bool")
+        elif kind.endswith("..."):
+            group.addoption(
+                flag(name), action="append", metavar=kind[:-3], help=f"{text}; repeatable"
+            )
+            parser.addini(_key(name), f"as {flag(name)}, one a line", type="linelist")
+        else:
+            group.addoption(flag(name), metavar=kind, help=text)
+            parser.addini(_key(name), f"as {flag(name)}")
+
+
+def given(config: pytest.Config, name: str) -> Any:
+    """Return the option's value, or None. A path is relative to where it was written."""
+    on_command_line = config.getoption(_key(name))
+    if on_command_line == "":
+        raise pytest.UsageError(f"{flag(name)} is empty. Give it a value, or leave it out.")
+    value = on_command_line or config.getini(_key(name))
+    if value and _OPTIONS[name][0] in ("FILE", "DIR"):
+        in_file = not on_command_line and config.inipath
+        home = in_file.parent if in_file else config.invocation_params.dir
+        return home / Path(value).expanduser()
+    return value or None
+
+
+def all_given(config: pytest.Config) -> dict[str, Any]:
+    values = {name: value for name in _OPTIONS if (value := given(config, name))}
+    return {"results": config.invocation_params.dir / "results"} | values
+
+
+def names_an_input(config: pytest.Config) -> bool:
+    return any(config.getoption(_key(name)) for name in ("installer", "package", "run"))
+
+
+def run_id(config: pytest.Config) -> str:
+    if hasattr(config, "workerinput"):
+        return str(config.workerinput["lab_run"])
+    # The suffix keeps two runs apart that start in the same second.
+    default = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
+    return config.stash.setdefault(_RUN_ID, given(config, "run") or default)
+
+
+def described() -> str:
+    """Return the options' help, for commands that do not show pytest's."""
+    return "\n".join(
+        f"  {flag(name)} {kind}\n      {text}" for name, (kind, text) in _OPTIONS.items()
+    )

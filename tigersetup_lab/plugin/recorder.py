@@ -1,0 +1,75 @@
+"""The side of the plugin that keeps the run's account: never in an xdist worker."""
+
+from collections.abc import Generator
+
+import pytest
+
+from ..results.folder import RunFolder
+from ..results.record import RowRecord
+from . import options
+from .declaring import DECISIVE_ROW
+from .terminal import Terminal
+
+_RECORDER = pytest.StashKey["Recorder"]()
+
+
+class Recorder:
+    @classmethod
+    def of(cls, config: pytest.Config) -> "Recorder":
+        if _RECORDER not in config.stash:
+            config.stash[_RECORDER] = cls(config)
+            config.pluginmanager.register(config.stash[_RECORDER])
+        return config.stash[_RECORDER]
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._folder = RunFolder(options.all_given(config)["results"] / options.run_id(config))
+        self._records: dict[str, RowRecord] = {}
+        self.terminal = Terminal(config)
+
+    def begin(self, plan: list[RowRecord]) -> None:
+        self._records = {record.row: record for record in plan}
+        self._folder.write_summary(plan)
+        self.terminal.header(plan)
+
+    def receive_plan(self, plan: list[str]) -> None:
+        if not self._records:
+            self.begin([RowRecord.model_validate_json(record) for record in plan])
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if row := getattr(report, "lab_row", None):
+            self._refresh(row)
+            self._folder.write_summary(self._records.values())
+            self.terminal.end_row(self._records[row])
+
+    def _refresh(self, row: str) -> None:
+        self._records[row] = self._folder.read_record(row) or self._records[row]
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_report_teststatus(
+        self, report: pytest.TestReport
+    ) -> Generator[None, pytest.TestShortLogReport, pytest.TestShortLogReport]:
+        usual = yield
+        status = getattr(report, "lab_status", None)
+        return self.terminal.status(status, usual) if status else usual
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        for row in [row for row, record in self._records.items() if not record.finished]:
+            self._refresh(row)
+        self._folder.write_summary(self._records.values())
+        if self._unproved() and session.exitstatus == pytest.ExitCode.OK:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def _unproved(self) -> str | None:
+        """Return why a run in which nothing failed is still no success."""
+        if all(record.status == "SKIP" for record in self._records.values()):
+            return "Every row was skipped, so nothing was tested."
+        decisive = self._records.get(self._config.stash.get(DECISIVE_ROW, ""))
+        if decisive and decisive.status == "SKIP":
+            return f"The row {decisive.row} reached no verdict, so the installer is not checked."
+        return None
+
+    def pytest_terminal_summary(self) -> None:
+        records = list(self._records.values())
+        self.terminal.summary(records, self._unproved(), self._folder.path)

@@ -1,0 +1,77 @@
+"""A run's folder. Each file is replaced in one step, so a kill never leaves half of one."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import PydanticSerializationError, to_json
+
+from ..errors import InputError
+from .record import RowRecord, StoredFile, SummaryLine
+from .schemas import validator
+
+SUMMARY = "summary.json"
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def refuse_existing(self) -> None:
+        if self.path.exists():
+            raise InputError(
+                f"{self.path} already exists, and results are never overwritten. "
+                "Choose another --lab-run, or remove that folder."
+            )
+
+    def create(self) -> None:
+        try:
+            self.path.mkdir(parents=True)
+        except OSError as error:
+            self.refuse_existing()
+            raise InputError(
+                f"Cannot create {self.path}: {error.strerror}. Choose another --lab-results."
+            ) from None
+
+    def write(self, name: str, content: bytes) -> str:
+        target = self.path / name
+        draft = target.with_name(f".{target.name}.{os.getpid()}.draft")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(content)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+        return name
+
+    def write_json(self, name: str, document: Any, *, indent: int | None = 2) -> str:
+        return self.write(name, to_json(document, indent=indent) + b"\n")
+
+    def write_record(self, record: RowRecord) -> None:
+        try:
+            content = to_json(record, indent=2)
+        except PydanticSerializationError as error:
+            record.evidence = {"unserializable": ascii(str(error))}
+            content = to_json(record, indent=2)
+        self.write(f"{record.row}.json", content + b"\n")
+        if record.finished:
+            validator("row").validate(json.loads(content))
+
+    def write_summary(self, records: Iterable[RowRecord]) -> None:
+        self.write_json(SUMMARY, [SummaryLine.of(record) for record in records])
+
+    def read_record(self, row: str) -> RowRecord | None:
+        file = self.path / f"{row}.json"
+        return RowRecord.model_validate_json(file.read_bytes()) if file.exists() else None
+
+    def stored(self, file: Path) -> StoredFile | None:
+        """Describe a file of this folder; anything outside it is not ours to read."""
+        resolved, home = file.resolve(), self.path.resolve()
+        if not resolved.is_relative_to(home) or not resolved.is_file():
+            return None
+        with resolved.open("rb") as content:
+            digest = hashlib.file_digest(content, "sha256").hexdigest()
+        return StoredFile(path=resolved.relative_to(home).as_posix(), sha256=digest)

@@ -1,0 +1,86 @@
+"""Records as terminal text. What the guest said is shown, never obeyed."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from ..checks.acceptance import covers, entry_for
+from ..checks.core import Check, Status, listed
+from .record import RowRecord
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_SHOWN_PER_RULE = 10
+
+
+def plain(text: str) -> str:
+    """Spell out control characters, so that the text stays on its line and moves no cursor."""
+    return _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
+
+
+def failure(record: RowRecord) -> str:
+    """Return a failed row's account of itself."""
+    checks = [check for check in record.checks if check.status == "FAIL"] or [
+        check for check in record.checks if check.status == "WARN"
+    ]
+    lines = [plain(f"{check.code}: {check.message}") for check in checks[:50]]
+    if rest := len(checks) - len(lines):
+        lines.append(f"... and {rest} more, in {record.row}.json")
+    return "\n".join(lines)
+
+
+@dataclass
+class Cause:
+    """One finding, however many rows and steps met it."""
+
+    checks: dict[str, Check] = field(default_factory=dict)
+    """By rule: a stale file is both a difference from a fresh install and a leftover."""
+    rows: dict[str, None] = field(default_factory=dict)
+
+    @property
+    def first(self) -> Check:
+        return next(iter(self.checks.values()))
+
+
+def causes(records: Iterable[RowRecord], status: Status) -> list[Cause]:
+    found: dict[tuple[str, str], Cause] = {}
+    for record in records:
+        for check in record.checks:
+            if check.status == status:
+                subject = (check.subject or "").lower()
+                identity = ("" if "\\" in subject else check.rule, subject or check.message)
+                cause = found.setdefault(identity, Cause())
+                cause.checks.setdefault(check.rule, check)
+                cause.rows[record.row] = None
+    return list(found.values())
+
+
+def findings(found: Sequence[Cause]) -> Iterator[tuple[str, list[str]]]:
+    """Yield a heading and its lines for each cause, and count those past a rule's first few."""
+    by_rule: dict[str, list[Cause]] = {}
+    for cause in found:
+        by_rule.setdefault(cause.first.rule, []).append(cause)
+    for rule, group in by_rule.items():
+        for cause in group[:_SHOWN_PER_RULE]:
+            check = cause.first
+            lines = [check.message, f"Rows: {listed(cause.rows, 12)}"]
+            if check.remedy:
+                lines.append(f"Remedy: {check.remedy}")
+            if check.status == "FAIL" and check.about == "installer":
+                lines += [f"To accept: {entry_for(each)}" for each in cause.checks.values()]
+            heading = f"{check.status} {', '.join(cause.checks)}  {check.subject or ''}"
+            yield plain(heading.rstrip()), [plain(line) for line in lines]
+        if rest := group[_SHOWN_PER_RULE:]:
+            subjects = listed((cause.first.subject or "" for cause in rest), 3)
+            yield plain(f"{rest[0].first.status} {rule}  and {len(rest)} more"), [plain(subjects)]
+
+
+def unmatched_acceptances(records: Sequence[RowRecord]) -> list[str]:
+    """Return the entries of ``accept`` that no finding of these rows needed."""
+    accepted = [check for record in records for check in record.checks if check.accepted]
+    packages = (record.package for record in records if record.package and record.checks)
+    entries = {entry.model_dump_json(): entry for package in packages for entry in package.accept}
+    return [
+        plain(text)
+        for text, entry in entries.items()
+        if not any(covers(entry, check) for check in accepted)
+    ]

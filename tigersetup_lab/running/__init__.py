@@ -1,0 +1,1 @@
+"""Running rows, without pytest: inputs, sessions, steps and verdicts."""

@@ -1,0 +1,131 @@
+"""From the settings to a package: the one that was named, or else a fitting sample."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from ..capabilities import Trait
+from ..errors import InputError
+from ..installers import samples
+from ..installers.matrix import FILE_NAME, Matrix, Switches, explain, read_matrix
+from ..installers.package import Package, open_installer, prerequisite
+from ..locations import PACKAGES
+from .settings import Settings
+
+
+class Packages:
+    def __init__(self, settings: Settings, announce: Callable[[str], None]) -> None:
+        self._settings, self._announce = settings, announce
+        self._samples: dict[Path, Package] = {}
+
+    @cached_property
+    def named(self) -> Package | None:
+        settings = self._settings
+        if settings.package:
+            return self._load(_package_folder(settings.package))
+        if settings.installer:
+            return self._load(None)
+        if stray := next((o for o in ("previous", "matrix") if getattr(settings, o)), None):
+            raise InputError(
+                f"--lab-{stray} was given without the installer to test. Add --lab-installer."
+            )
+        return None
+
+    def for_row(self, traits: Iterable[Trait]) -> Package:
+        """Return the named package, or the first sample with these traits, or else the first."""
+        if self.named:
+            return self.named
+        wanted = set(traits)
+        fitting = (sample for sample in self._each_sample() if wanted <= sample.traits)
+        return next(fitting, None) or next(self._each_sample())
+
+    def _each_sample(self) -> Iterator[Package]:
+        def rank(recipe: Path) -> tuple[int, Path]:
+            return tomllib.loads(recipe.read_text(encoding="utf-8")).get("rank", 100), recipe
+
+        for recipe in sorted(PACKAGES.glob(f"*/{samples.RECIPE}"), key=rank):
+            if recipe not in self._samples:
+                self._samples[recipe] = self._load(recipe.parent)
+            yield self._samples[recipe]
+
+    def _load(self, folder: Path | None) -> Package:
+        settings = self._settings
+        if folder and not settings.installer:
+            settings = self._with_built(folder)
+        assert settings.installer
+        matrix_file = settings.matrix or (folder or Path()) / FILE_NAME
+        given = settings.matrix or matrix_file.exists()
+        matrix = _with_options(read_matrix(matrix_file) if given else Matrix(), settings)
+        switches = matrix.installer.switches
+        needed = [
+            *(
+                (matrix_file.parent / p.path.replace("\\", "/"), p.arguments)
+                for p in matrix.installer.prerequisites
+            ),
+            *map(_prerequisite_option, settings.prerequisite),
+        ]
+        for option in ("legacy", "manifests", "builder"):
+            if (path := getattr(settings, option)) and not path.exists():
+                raise InputError(f"--lab-{option} names {path}, which does not exist. Correct it.")
+        return Package(
+            installer=open_installer(settings.installer, switches),
+            matrix=matrix,
+            previous=open_installer(settings.previous, switches) if settings.previous else None,
+            prerequisites=[prerequisite(n, *each) for n, each in enumerate(needed, start=1)],
+            legacy=settings.legacy,
+            manifests=settings.manifests,
+            builder=settings.builder,
+            sample=folder.name if folder and not self._settings.installer else None,
+        )
+
+    def _with_built(self, folder: Path) -> Settings:
+        settings = self._settings
+        if not (folder / samples.RECIPE).exists():
+            raise InputError(f"{folder} has no sources to build. Add --lab-installer.")
+        built = samples.build(folder, self._announce)
+        *older, newest = built.installers
+        return replace(
+            settings,
+            installer=newest,
+            previous=settings.previous or (older[-1] if older else None),
+            legacy=settings.legacy or built.legacy,
+            builder=settings.builder or built.builder,
+        )
+
+
+def _package_folder(name: str) -> Path:
+    homes = (Path("packages").absolute(), PACKAGES)
+    if folder := next((home / name for home in homes if (home / name).is_dir()), None):
+        return folder
+    known = sorted({file.parent.name for home in homes for file in home.glob(f"*/{FILE_NAME}")})
+    raise InputError(f"There is no packages/{name}. The packages are {', '.join(known)}.")
+
+
+def _with_options(matrix: Matrix, settings: Settings) -> Matrix:
+    given = matrix.installer.switches.model_dump(exclude_none=True)
+    for option in settings.switch:
+        name, _, words = option.partition("=")
+        given[name] = _words(words)
+    try:
+        matrix.installer.switches = Switches.model_validate(given)
+    except ValidationError as error:
+        raise InputError(
+            f"--lab-switch takes NAME=SWITCHES, as in silent=/quiet; {explain(error)}."
+        ) from None
+    matrix.installer.arguments += settings.argument
+    return matrix
+
+
+def _prerequisite_option(text: str) -> tuple[Path, list[str] | None]:
+    """Split ``Runtime Setup.exe /quiet`` after the file's extension."""
+    match = re.fullmatch(r"(.*?\.(?:exe|msi))\s+(.+)", text, re.IGNORECASE)
+    return (Path(match[1]), _words(match[2])) if match else (Path(text), None)
+
+
+def _words(text: str) -> list[str]:
+    return [word.replace('"', "") for word in re.findall(r'(?:"[^"]*"|\S)+', text)]

@@ -1,0 +1,57 @@
+"""Checks on the lab itself: did it run the step, and on the machine that was asked for?"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ..checks.core import Check, Verdict
+from ..labs.contract import LabRun, Lease
+from ..labs.documents import Environment, LabCheck, Theme
+
+_DETAILS = ("rule", "subject", "expected", "found", "remedy", "about")
+
+
+def about_lab(code: str, verdict: Verdict, name: str | None = None) -> Check:
+    check = verdict.coded(code)
+    return check.model_copy(update={"about": "lab", "name": name or check.name})
+
+
+def lab_status(run: LabRun) -> Check:
+    verdict = Verdict("PASS" if run.status == "OK" else "FAIL", f"{run.status}: {run.message}")
+    return about_lab("lab.status", verdict, "lab run")
+
+
+def adopted(check: LabCheck, **defaults: Any) -> Check:
+    """Turn a lab's check into ours. It needs no code, and without a status it proves nothing."""
+    code = check.code or re.sub(r"[^a-z0-9]+", ".", check.name.lower()).strip(".") or "unnamed"
+    details = {key: value for key, value in (check.model_extra or {}).items() if key in _DETAILS}
+    stated = {
+        "name": check.name,
+        "message": check.message,
+        "status": (check.status or "WARN").upper(),
+    }
+    return Check.model_validate({"code": code, "rule": code} | defaults | details | stated)
+
+
+def as_requested(environment: Environment | None, lease: Lease) -> Iterator[Check]:
+    """Compare what the lab measured with the request, which it may not have honoured."""
+    measured, asked = environment or Environment(), lease.conditions
+    desktop, network = measured.interactive, measured.network
+    theme = desktop and desktop.theme
+    settings = {
+        "baseline": (lease.baseline, measured.baseline),
+        "offline": ("offline" if asked.offline else None, network and network.state),
+        "language": (asked.language, desktop and desktop.ui_language),
+        "scale": (asked.scale_percent, desktop and desktop.scale_percent),
+        "theme": (asked.theme, theme.apps if isinstance(theme, Theme) else theme),
+    }
+    for name, (wanted, found) in settings.items():
+        if wanted is None:
+            continue
+        if not found:
+            verdict = Verdict("WARN", f"The lab did not measure whether it gave {wanted}.")
+        elif str(found).lower() == str(wanted).lower():
+            verdict = Verdict("PASS", f"The lab measured {found}, as requested.")
+        else:
+            verdict = Verdict("FAIL", f"Expected the lab to give {wanted}; it measured {found}.")
+        yield about_lab(f"env.{name}", verdict)

@@ -1,0 +1,98 @@
+"""What a row declares about itself, and the choice and order of a run's rows."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from ..capabilities import Capability, Need, Trait
+from ..errors import InputError
+from ..installers.package import Package
+from ..labs.contract import Lab
+from ..results.record import Error, InstallerRecord, LabRecord, PackageRecord, RowRecord, Skip
+
+_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
+
+
+@dataclass(frozen=True)
+class Declaration:
+    id: str
+    family: str
+    baseline: str
+    needs: Sequence[Need] = ()
+    purpose: str = ""
+
+    @property
+    def traits(self) -> list[Trait]:
+        return [need for need in self.needs if isinstance(need, Trait)]
+
+    @property
+    def capabilities(self) -> list[Capability]:
+        return [need for need in self.needs if isinstance(need, Capability)]
+
+    def obstacle(self, lab: Lab, package: Package) -> Skip | None:
+        """Return why the row cannot run, if that can be known without a machine."""
+        if lacked := [trait for trait in self.traits if trait not in package.traits]:
+            return Skip(reason=f"the package lacks {lacked[0]}", lacking="package")
+        if absent := [need for need in self.capabilities if need not in lab.capabilities]:
+            return Skip(reason=f"the lab lacks {' and '.join(absent)}", lacking="lab")
+        if (platform := package.installer.requires) in lab.lacks_platforms:
+            return Skip(
+                reason=f"the lab lacks {platform}, which the installer needs", lacking="lab"
+            )
+        return None
+
+    def record(self, lab: Lab, package: Package) -> RowRecord:
+        """Return the record of this row before it has started."""
+        new, previous = (
+            installer
+            and InstallerRecord(
+                file=installer.path.name.encode(errors="backslashreplace").decode(),
+                technology=installer.technology.title,
+                version=next(iter(installer.release_versions), None),
+                sha256=installer.sha256,
+            )
+            for installer in (package.installer, package.previous)
+        )
+        return RowRecord(
+            row=self.id,
+            family=self.family,
+            baseline=self.baseline,
+            purpose=self.purpose,
+            lab=LabRecord(name=lab.name, description=lab.description),
+            package=PackageRecord(
+                name=package.name, installer=new, previous=previous, accept=package.matrix.accept
+            ),
+            error=Error(message="The row did not run."),
+        )
+
+
+def refuse_bad_ids(rows: Sequence[Declaration]) -> None:
+    """A row's id names its result file, on Windows too."""
+    for row in rows:
+        if not _ID.fullmatch(row.id) or row.id.lower() == "summary":
+            raise InputError(
+                f"{row.id!r} cannot be a row's id. Name the row with letters, digits, dots and "
+                'hyphens, and not "summary": @pytest.mark.lab_row(id="my-row").'
+            )
+    counts = Counter(row.id.lower() for row in rows)
+    if repeated := next((row.id for row in rows if counts[row.id.lower()] > 1), None):
+        raise InputError(
+            f"Two rows have the id {repeated}, and would share a result file. "
+            'Rename one: @pytest.mark.lab_row(id="...").'
+        )
+
+
+def chosen_ids(option: str, rows: Sequence[Declaration]) -> set[str]:
+    """Read ``--lab-rows``."""
+    known = {row.id.lower(): row.id for row in rows}
+    chosen = {name.strip() for name in option.split(",")} - {""}
+    for name in sorted(chosen - set(known.values())):
+        nearest = [known[match] for match in get_close_matches(name.lower(), known, n=1)]
+        hint = f"Did you mean {nearest[0]}? " if nearest else ""
+        raise InputError(
+            f"--lab-rows names {name}, and there is no such row. "
+            f"{hint}The rows collected are: {', '.join(known.values()) or 'none'}."
+        )
+    return chosen

@@ -1,0 +1,231 @@
+"""A row: a chain of steps on one machine, and the checks on what they observed.
+
+The first step starts from the clean baseline and each later one continues it. No method starts a
+job without that policy. A step that yields no evidence ends the row, since later checks would
+only be interpreting its absence.
+"""
+
+import time
+import traceback
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal, NoReturn
+
+from ..capabilities import Capability, Support
+from ..checks.acceptance import accept
+from ..checks.core import Check, Verdict, worst
+from ..evidence.base import EvidenceMissing, Probe
+from ..evidence.snapshot import Change, TakeSnapshot
+from ..installers.matrix import Acceptance
+from ..labs.artifacts import file_name
+from ..labs.contract import Conditions, LabRun, Lease, Policy, Work
+from ..labs.documents import Environment, JobResult, Payload
+from ..labs.jobs import Job, Observations
+from ..labs.specifications import Specification
+from ..results.folder import RunFolder
+from ..results.record import Counts, Error, RowRecord, Skip, StepRecord
+from .lab_checks import about_lab, adopted, as_requested, lab_status
+from .sessions import Sessions
+
+AS_IT_IS = Conditions()
+
+
+class RowEnded(Exception):
+    """Stops a row early. Its checks so far are its verdict."""
+
+
+class Step(Observations):
+    """What one step observed. ``step[probe]`` is that probe's observation."""
+
+    def __init__(self, probes: Sequence[Probe], document: JobResult) -> None:
+        super().__init__(probes, document.result.answers if document.result else [])
+        self.environment = document.environment or Environment()
+
+
+class Row:
+    def __init__(
+        self,
+        record: RowRecord,
+        folder: RunFolder,
+        sessions: Sessions,
+        accepted: Sequence[Acceptance] = (),
+        on_step: Callable[[str], None] = lambda name: None,
+    ) -> None:
+        self.record, self.folder, self.sessions = record, folder, sessions
+        self.accepted = list(accepted)
+        self._on_step = on_step
+        self._policy = Policy.FIRST_STEP
+        self._judged = False
+        self._changes: dict[str, list[dict[str, str | None]]] = {}
+        self._started = time.monotonic()
+        record.started_at = datetime.now(UTC)
+
+    def job(self, name: str, *probes: Probe, conditions: Conditions = AS_IT_IS) -> Step:
+        """Run the probes in order, as one lab job.
+
+        ``row.job("install", install, files)[files].exists`` is what the `Inventory` saw.
+        """
+        return Step(probes, self._step(name, Job(file_name(name)[:32], probes), conditions))
+
+    def scenario(self, name: str, spec: Specification, conditions: Conditions = AS_IT_IS) -> Step:
+        """Have the lab run a scenario, and take its checks over under the step's name."""
+        return Step((), self._step(name, spec, conditions))
+
+    def start_over(self) -> None:
+        """Make the next step start from the clean baseline again."""
+        self._policy = Policy.FIRST_STEP
+
+    def add(self, *checks: Check | Iterable[Check], under: str | None = None) -> bool:
+        """Record checks, with a prefix if one is given. Return whether none of them fails."""
+        flat = [c for each in checks for c in ([each] if isinstance(each, Check) else each)]
+        self._judged |= bool(flat)
+        return self._note(flat, under)
+
+    def check(self, code: str, holds: object, message: str, subject: str | None = None) -> bool:
+        """Record one check and go on: ``row.check("docs.present", found, "Ships README.txt")``."""
+        return self.add(Verdict("PASS" if holds else "FAIL", message, subject).coded(code))
+
+    def need(self, *capabilities: Capability) -> None:
+        """Skip the row if the lab lacks one of these. One that it simulates makes it a WARN."""
+        offered = self.sessions.lab.capabilities
+        for capability in sorted(capabilities):
+            if capability not in offered:
+                self.skip(f"the lab lacks {capability}", lacking="lab")
+            if offered[capability] is Support.SIMULATED and capability not in self.record.simulated:
+                self.record.simulated.append(capability.value)
+                message = f"The lab only simulated {capability}: this was a rehearsal, not a proof."
+                self._note([about_lab("lab.simulated", Verdict("WARN", message, capability))])
+
+    def untested(self, what: str) -> None:
+        """Say what this row would cover with another package or lab, and here did not."""
+        if what not in self.record.untested:
+            self.record.untested.append(what)
+
+    def show_changes(self, label: str, changes: Iterable[Change]) -> None:
+        """Keep a list of the machine's changes for the report."""
+        self._changes[label] = [change.document() for change in changes]
+
+    def skip(self, reason: str, *, lacking: Literal["lab", "package"] = "package") -> NoReturn:
+        """End the row as one that cannot apply. A check that has already failed still fails it."""
+        self.record.skip = Skip(reason=reason, lacking=lacking)
+        raise RowEnded
+
+    def end(self) -> NoReturn:
+        """Stop here, because a check that failed leaves nothing more to judge."""
+        if worst(self.record.checks) != "FAIL":
+            message = "The row ended early, at a finding that lab-matrix.json accepts."
+            self._note([about_lab("row.ended", Verdict("WARN", message))])
+        raise RowEnded
+
+    def lease(self, name: str, work: Work, lease: Lease) -> LabRun:
+        """Run and record a step on terms of the caller's own, for rows that test the lab."""
+        self.need(*work.needs, *lease.conditions.needs)
+        self._on_step(name)
+        record, stem = (
+            self.record,
+            f"{self.record.row}-{len(self.record.steps) + 1}-{file_name(name)}",
+        )
+        step = StepRecord(
+            name=name, kind="job", status="RUNNING", started_at=datetime.now(UTC), seconds=0
+        )
+        if isinstance(work, Specification):
+            step.kind = "scenario"
+            step.specification = self.folder.write_json(f"specs/{stem}.json", work.document())
+        record.steps.append(step)
+        self.save()
+        started = time.monotonic()
+        run = self.sessions.lab.run(work, lease, self.folder.path / "lab" / record.row)
+        step.status, step.seconds = run.status, round(time.monotonic() - started, 3)
+        record.jobs += run.status != "BUSY"
+        if run.document:
+            self._keep(step, stem, run.document)
+        self.save()
+        return run
+
+    def _keep(self, step: StepRecord, stem: str, document: JobResult) -> None:
+        step.document = self.folder.write_json(f"runs/{stem}.json", document, indent=None)
+        files = (
+            Path(document.output_path or "", a.path.replace("\\", "/")) for a in document.artifacts
+        )
+        step.artifacts = [stored for file in files if (stored := self.folder.stored(file))]
+        if document.environment and self.record.environment is None:
+            self.record.environment = document.environment.model_dump(mode="json")
+        if payload := document.result:
+            label = step.name if step.name not in self.record.evidence else stem
+            self.record.evidence[label] = [
+                answer for answer in payload.answers if answer.get("kind") != TakeSnapshot.kind
+            ]
+
+    def adopt(self, name: str, run: LabRun, lease: Lease) -> JobResult:
+        """Take a lab run's checks over, and end the row if it gave no evidence."""
+        document = run.document or JobResult()
+        payload = document.result or Payload()
+        phases = [adopted(check) for phase in payload.phases for check in phase.checks]
+        self._note([lab_status(run), *(adopted(c, about="lab") for c in document.health)], name)
+        self.add(phases, under=name)
+        if run.status != "OK":
+            raise RowEnded
+        self._note(as_requested(document.environment, lease), name)
+        unanswered = [f"{a.get('label')}: {a['error']}" for a in payload.answers if "error" in a]
+        self._note((about_lab("lab.evidence", Verdict("FAIL", why)) for why in unanswered), name)
+        self._changes |= payload.changes
+        return document
+
+    def _step(self, name: str, work: Work, conditions: Conditions) -> JobResult:
+        self.need(*work.needs, *conditions.needs)
+        baseline = self.record.baseline
+        lease = Lease(self.sessions.on(baseline), baseline, self._policy, conditions)
+        self._policy = Policy.LATER_STEP
+        document = self.adopt(name, self.lease(name, work, lease), lease)
+        judged = document.result and any(phase.checks for phase in document.result.phases)
+        if isinstance(work, Specification) and not judged:
+            raise EvidenceMissing(f"the scenario {name} returned no checks.")
+        return document
+
+    def _note(self, checks: Iterable[Check], under: str | None = None) -> bool:
+        noted = [accept(c.under(under) if under else c, self.accepted) for c in checks]
+        self.record.checks += noted
+        return worst(noted) != "FAIL"
+
+    def save(self) -> None:
+        record = self.record
+        record.counts = Counts.of(record.checks)
+        record.seconds = round(time.monotonic() - self._started, 3)
+        self.folder.write_record(record)
+
+    def finish(self, error: BaseException | None = None) -> None:
+        """Reach the verdict and save it. `error` is what ended the row, if anything did."""
+        record = self.record
+        record.error = None
+        if isinstance(error, EvidenceMissing):
+            verdict = Verdict("FAIL", f"The evidence was not collected: {error}")
+            self._note([about_lab("lab.evidence", verdict)])
+        elif error and not isinstance(error, RowEnded):
+            record.error = _described(error)
+        status = worst(record.checks)
+        if status == "FAIL":
+            record.skip = None
+        elif not (record.error or record.skip or self._judged):
+            record.error = Error(message="The row made no check. Use row.check or row.add.")
+        record.status = "ERROR" if record.error else "SKIP" if record.skip else status
+        record.finished = not isinstance(error, KeyboardInterrupt)
+        record.completed_at = datetime.now(UTC)
+        if self._changes:
+            name = f"changes/{record.row}.json"
+            record.changes = self.folder.write_json(name, self._changes, indent=None)
+        self.save()
+
+
+def _described(error: BaseException) -> Error:
+    frames = traceback.extract_tb(error.__traceback__)
+    ours = [
+        frame for frame in frames if not {"_pytest", "pluggy"} & set(Path(frame.filename).parts)
+    ]
+    message = traceback.format_exception_only(error)[0].strip()
+    return Error(
+        message=message.encode(errors="backslashreplace").decode(),
+        at=f"{ours[-1].filename}:{ours[-1].lineno}" if ours else None,
+        statement=ours[-1].line if ours else None,
+        stack=[f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in ours],
+    )
