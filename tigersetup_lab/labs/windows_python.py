@@ -45,6 +45,7 @@ _EXTENSIONS = (
     "select",
     "unicodedata",
 )
+_LIBRARY = "python312.zip"
 _UNUSED_LIBRARY = (
     "ensurepip",
     "idlelib",
@@ -70,14 +71,27 @@ def windows_python(announce: Callable[[str], None]) -> Path:
             (whole / name).rename(target / Path(name).name)
         for name in _EXTENSIONS:
             (whole / f"DLLs/{name}.pyd").rename(target / f"DLLs/{name}.pyd")
-        # Moved, not copied: the shipped bytecode is valid only with its sources' time stamps.
-        for name in _UNUSED_LIBRARY:
-            shutil.rmtree(whole / "Lib" / name, ignore_errors=True)
-        (whole / "Lib").rename(target / "Lib")
+        _pack_library(whole / "Lib", target / _LIBRARY)
         shutil.rmtree(whole)
 
-    recipe = repr((_PACKAGES, _PROGRAM, _EXTENSIONS, _UNUSED_LIBRARY))
+    recipe = repr((_PACKAGES, _PROGRAM, _EXTENSIONS, _LIBRARY, _UNUSED_LIBRARY))
     return cached(f"python-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}", build)
+
+
+def _pack_library(library: Path, archive: Path) -> None:
+    """One archive of bytecode: on Wine, looking for files is most of an import's time."""
+    from zipfile import ZipFile
+
+    with ZipFile(archive, "w") as packed:
+        for source in sorted(library.rglob("*.py")):
+            name = source.relative_to(library)
+            if name.parts[0] in _UNUSED_LIBRARY:
+                continue
+            bytecode = source.parent / "__pycache__" / f"{source.stem}.cpython-312.pyc"
+            if bytecode.exists():
+                packed.write(bytecode, name.with_suffix(".pyc"))
+            else:
+                packed.write(source, name)
 
 
 def _download(folder: Path) -> None:

@@ -16,6 +16,7 @@ from ..labs.contract import Lab
 from ..results import text
 from ..results.folder import RunFolder
 from ..results.record import Error, RowRecord, Skip
+from ..results.schemas import validator
 from ..running.choose_lab import lab_name, open_lab
 from ..running.choose_package import Packages
 from ..running.lifecycle import References
@@ -102,6 +103,8 @@ class Runner:
         packages = {item: self.package_of(item) for item in self._rows}
         self._anticipate(list(self._rows))
         self._records = {i: row.record(self.lab, packages[i]) for i, row in self._rows.items()}
+        # Slow to import, and free while the first machine boots.
+        validator("row")
         if not self._worker:
             self._folder.create()
             Recorder.of(self._config).begin(list(self._records.values()))

@@ -12,7 +12,7 @@ from ...capabilities import Capability
 from ...errors import LabError
 from ...evidence.base import Probe, Upload
 from ...evidence.commands import Run
-from ...evidence.files import ReadShortcut, Shortcut, Stage
+from ...evidence.files import ReadFile, ReadShortcut, Shortcut, Stage
 from ...evidence.folders import Folders, ReadFolders
 from ...evidence.snapshot import FOLDER, Snapshot, TakeSnapshot
 from ...locations import GUEST
@@ -38,7 +38,7 @@ done
 [ -d "drive_c/users/$USER" ] || cp -a drive_c/users/{lived_in.USER} "drive_c/users/$USER"
 cd drive_c/TigerSetupLab/agent
 start_wine
-"$WINE" 'C:\\TigerSetupLab\\python\\python.exe' -E -S -B -X utf8 -m guest
+"$WINE" 'C:\\TigerSetupLab\\python\\python.exe' -E -S -B -X utf8 -m guest.quick_start
 """
 
 
@@ -95,6 +95,7 @@ class Machine:
         )
         self._agent = AgentLink(self._sandbox.process)
         self._owed = 0
+        self._latest: Snapshot | None = None
         self._tell("machine.open_desktop")
         self._tell("fixture_server.switch", online=not conditions.offline)
 
@@ -156,6 +157,11 @@ class Machine:
 
     def _exchange(self, request: dict[str, Any], seconds: float = 0) -> Answer:
         self._agent.send(request)
+        return self._answer(seconds)
+
+    def _answer(self, seconds: float = 0) -> Answer:
+        # The wait for a boot is the cheapest time to read these.
+        _ = self._supplies.image.files, self._supplies.image.hives
         while self._owed:
             self._owed -= 1
             _value(self._agent.receive(_ANSWER_SECONDS))
@@ -171,8 +177,11 @@ class Machine:
     def perform(self, probe: Probe) -> Answer:
         for upload in probe.uploads:
             self._stage(upload)
+        if not isinstance(probe, TakeSnapshot | ReadFile):
+            self._latest = None
         if isinstance(probe, TakeSnapshot):
-            answer: Answer = {"value": self._snapshot()}
+            self._latest = self._latest or self._snapshot()
+            answer: Answer = {"value": self._latest}
         elif isinstance(probe, Run):
             answer = self._command(probe)
         else:
@@ -212,7 +221,10 @@ class Machine:
 
     def _snapshot(self) -> Snapshot:
         self._folders = self._folders or Folders(**self.ask(ReadFolders.kind))
-        was, now = self._snapshots.take(self._sandbox.prefix, self.ask("registry.save_hives"))
+        # The guest saves its hives while the host walks its disk.
+        self._agent.send({"kind": "registry.save_hives", "parameters": {}})
+        was, now = self._snapshots.files(self._sandbox.prefix)
+        was.keys, now.keys = self._snapshots.keys(self._sandbox.prefix, _value(self._answer()))
         shortcuts = {
             path: Shortcut(**self.ask(ReadShortcut.kind, path=path))
             for path, content in now.files.items()

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from ...evidence.snapshot import FOLDER, Contents
 from . import disk
-from .hives import Hive, compare
+from .hives import Hive, Values, compare
 from .image import Image
+
+Keys = dict[str, Values]
 
 
 class Snapshots:
@@ -17,20 +19,20 @@ class Snapshots:
         self._restored_at = time.time_ns()
         self._hashes: dict[tuple[int, int, int], str] = {}
 
-    def take(self, prefix: Path, saved_hives: dict[str, str]) -> tuple[Contents, Contents]:
-        """Return the image's version of all that differs, and the machine's."""
-        was, now = Contents(), Contents()
-        was.files, now.files = self._files(prefix)
+    def keys(self, prefix: Path, saved_hives: dict[str, str]) -> tuple[Keys, Keys]:
+        """Return the image's version of each key that differs, and the machine's."""
+        was: Keys = {}
+        now: Keys = {}
         for name, reference in self._image.hives.items():
-            for key, before, after in compare(
-                reference, Hive(disk.read(prefix, saved_hives[name]))
-            ):
+            hive = Hive(disk.read(prefix, saved_hives[name]))
+            for key, before, after in compare(reference, hive):
                 for side, values in ((was, before), (now, after)):
                     if values is not None:
-                        side.keys[f"{name}\\{key}"] = values
+                        side[f"{name}\\{key}"] = values
         return was, now
 
-    def _files(self, prefix: Path) -> tuple[dict[str, str], dict[str, str]]:
+    def files(self, prefix: Path) -> tuple[Contents, Contents]:
+        """Return the image's version of each file that differs, and the machine's."""
         unseen, differing = dict(self._image.files), []
         for entry in disk.walk(prefix):
             path, status = entry[:2]
@@ -47,8 +49,8 @@ class Snapshots:
             elif content:
                 differing.append((status.st_ctime_ns, status.st_ino, path, content))
         return (
-            {path: content for path, (_, _, content) in unseen.items()},
-            {path: content for _, _, path, content in sorted(differing)},
+            Contents(files={path: content for path, (_, _, content) in unseen.items()}),
+            Contents(files={path: content for _, _, path, content in sorted(differing)}),
         )
 
     def _content(self, entry: disk.Entry) -> str | None:
