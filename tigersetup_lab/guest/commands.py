@@ -21,6 +21,8 @@ _SIGNAL_POLL_SECONDS = 0.0005
 _RESIDENT_SECONDS = 60
 _TOKEN_QUERY_AND_DUPLICATE = 0xA
 _SIMULATED_TOKENS = {"job": "elevated", "elevatedUser": "elevated", "interactiveUser": "standard"}
+# Wine 8 gives a new environment the Public folder for these. No installer can move them.
+_UNMOVABLE = ("PROGRAMDATA", "ALLUSERSPROFILE")
 _serial = count()
 
 
@@ -42,7 +44,7 @@ def fresh_environment(context: Context, run_as: str) -> dict[str, str]:
     variables, address = dict(context.variables), block.value or 0
     while entry := ctypes.wstring_at(address):
         name, _, value = entry.partition("=")
-        if name:
+        if name and name.upper() not in _UNMOVABLE:
             variables[name.upper()] = value
         address += len(entry.encode("utf-16-le", "surrogatepass")) + 2
     library("userenv").DestroyEnvironmentBlock(block)
