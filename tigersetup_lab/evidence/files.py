@@ -75,6 +75,23 @@ class Inventory(Probe, Answers[Folder]):
     hashes: bool = False
 
 
+class Remains(Model):
+    sought: list[str]
+    remaining: list[str]
+
+
+class AwaitGone(Probe, Answers[Remains]):
+    """Wait until these paths and registry keys are gone, and list what is still there.
+
+    A path's last part may hold ``*``. Empty folders count.
+    """
+
+    kind = "waiting.gone"
+    paths: list[str]
+    keys: list[str] = []
+    timeout_seconds: float = 0
+
+
 class Shortcut(Model):
     path: str
     exists: bool
@@ -84,6 +101,7 @@ class Shortcut(Model):
     arguments: str | None = None
     working_directory: str | None = None
     icon: str | None = None
+    app_user_model_id: str | None = None
     url: str | None = None
 
 

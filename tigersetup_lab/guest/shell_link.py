@@ -10,7 +10,10 @@ from collections.abc import Iterator
 _HEADER_BYTES = 0x4C
 _HAS_ID_LIST, _HAS_LINK_INFO, _IS_UNICODE, _HAS_DARWIN_ID = 0x1, 0x2, 0x80, 0x1000
 _STRINGS = {0x4: "", 0x8: "", 0x10: "working_directory", 0x20: "arguments", 0x40: "icon"}
-_ENVIRONMENT_BLOCK = 0xA0000001
+_ENVIRONMENT_BLOCK, _PROPERTY_BLOCK = 0xA0000001, 0xA0000009
+# System.AppUserModel.ID: property 5 of {9F4C2855-9F79-4B39-A8D0-E1D42DE1D5F3}, a wide string.
+_APP_USER_MODEL = bytes.fromhex("55284c9f799f394ba8d0e1d42de1d5f3")
+_APP_USER_MODEL_ID = struct.pack("<IxH", 5, 0x1F)
 _ANSI = "cp1252"
 
 
@@ -33,10 +36,11 @@ def parse(content: bytes) -> dict[str, str | None]:
             start, position = position + 2, position + 2 + width * _word(content, position)
             if name:
                 fields[name] = content[start:position].decode(encoding, "replace").rstrip("\0")
-    blocks = dict(_extra_blocks(content, position))
+    blocks = {struct.unpack_from("<I", b, 4)[0]: b for b in _records(content, position)}
     target = _wide(blocks.get(_ENVIRONMENT_BLOCK, b""), 268) or listed or located
     pathless = flags & _HAS_DARWIN_ID or (flags & _HAS_ID_LIST and not target)
-    return fields | {"target": None if pathless else target}
+    identity = _app_user_model_id(blocks.get(_PROPERTY_BLOCK, b""))
+    return fields | {"target": None if pathless else target, "app_user_model_id": identity}
 
 
 def _id_list_path(items: bytes) -> str:
@@ -72,12 +76,21 @@ def _link_info_path(info: bytes) -> str:
     return _narrow(info, base) + _narrow(info, suffix)
 
 
-def _extra_blocks(content: bytes, position: int) -> Iterator[tuple[int, bytes]]:
-    while position + 8 <= len(content):
-        size, signature = struct.unpack_from("<II", content, position)
+def _app_user_model_id(block: bytes) -> str:
+    for storage in _records(block, 8):
+        for value in _records(storage, 24) if storage[8:24] == _APP_USER_MODEL else ():
+            if value.startswith(_APP_USER_MODEL_ID, 4):
+                return _wide(value, 17)
+    return ""
+
+
+def _records(data: bytes, position: int) -> Iterator[bytes]:
+    """Split a run of records, each of which starts with its own size."""
+    while position + 8 <= len(data):
+        size = struct.unpack_from("<I", data, position)[0]
         if size < 8:
             return
-        yield signature, content[position : position + size]
+        yield data[position : position + size]
         position += size
 
 
