@@ -40,10 +40,10 @@ class Trait(StrEnum):
     LEGACY = "a legacy installer (--lab-legacy)"
     WINGET = "WinGet manifests (--lab-manifests)"
     WIZARD = "a wizard that the lab can answer"
-    TIGERSETUP = "TigerSetup's command line"
+    TIGERSETUP = "a TigerSetup installer with its builder (--lab-builder)"
     OPTIONAL_RESOURCES = "TigerSetup's optional resources and actions"
     EXPLICIT_REGISTRY = "a registry value outside Software"
-    LAUNCH = "a launch after install"
+    LAUNCH = "a program that reports how it was launched after install"
     SELF_INSTALLER = "TigerSetup's own files"
 
 

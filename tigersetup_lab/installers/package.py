@@ -13,7 +13,7 @@ from ..evidence.registry import Scope
 from .installer import Installer
 from .matrix import Layout, Matrix, Switches
 from .recognise import recognise
-from .technologies import TIGERSETUP, UNKNOWN
+from .technologies import UNKNOWN
 
 STAGE = r"C:\TigerSetupLab\stage"
 LOGS = r"C:\TigerSetupLab\work"
@@ -30,6 +30,8 @@ class Package:
     builder: Path | None = None
     sample: str | None = None
     """The folder under ``packages/``, if the installers were built from it."""
+    caveats: Sequence[str] = ()
+    """What could not be established about the installers. Every row's result repeats it."""
 
     @property
     def name(self) -> str:
@@ -53,13 +55,16 @@ class Package:
             Trait.RUNTIMES: self.matrix.dependencies,
             Trait.LEGACY: self.legacy,
             Trait.WINGET: self.manifests,
-            Trait.TIGERSETUP: technology.kind == TIGERSETUP.kind,
         }
         return frozenset(trait for trait, present in has.items() if present)
 
     def layout(self, scope: Scope) -> Layout | None:
         """Return where an install in that scope puts things, if the package says."""
         return self.matrix.expected.layouts.get(scope)
+
+    def files(self) -> list[str]:
+        """Return the files of a plain install, relative to its root, as far as they are known."""
+        return self.matrix.expected.files
 
     def arguments(
         self, scope: Scope | None = None, folder: str | None = None, *, previous: bool = False

@@ -22,6 +22,7 @@ class Built:
     installers: list[Path]
     """Oldest version first."""
     legacy: Path | None
+    manifests: Path | None
     builder: Path | None
 
 
@@ -42,6 +43,7 @@ def build(folder: Path, announce: Callable[[str], None]) -> Built:
     return Built(
         installers=[built / name for name in names.values()],
         legacy=built / recipe["legacy"] if "legacy" in recipe else None,
+        manifests=built / recipe["manifests"] if "manifests" in recipe else None,
         builder=(folder / recipe["builder"]).resolve() if "builder" in recipe else None,
     )
 

@@ -116,7 +116,7 @@ class Runner:
                 return
 
     def package_of(self, item: pytest.Item) -> Package:
-        return self._packages.for_row(self._rows[item].traits)
+        return self._packages.for_row(self._rows[item].traits, self._rows[item].family)
 
     def new_sessions(self) -> Sessions:
         run = self.settings.session or f"tigersetup-{options.run_id(self._config)}"

@@ -1,5 +1,6 @@
 """From the settings to a package: the one that was named, or else a fitting sample."""
 
+import os
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
@@ -14,6 +15,7 @@ from ..errors import InputError
 from ..installers import samples
 from ..installers.matrix import FILE_NAME, Matrix, Switches, explain, read_matrix
 from ..installers.package import Package, open_installer, prerequisite
+from ..installers.technologies import TIGERSETUP
 from ..locations import PACKAGES
 from .settings import Settings
 
@@ -36,17 +38,20 @@ class Packages:
             )
         return None
 
-    def for_row(self, traits: Iterable[Trait]) -> Package:
+    def for_row(self, traits: Iterable[Trait], family: str = "") -> Package:
         """Return the named package, or the first sample with these traits, or else the first."""
         if self.named:
             return self.named
         wanted = set(traits)
-        fitting = (sample for sample in self._each_sample() if wanted <= sample.traits)
-        return next(fitting, None) or next(self._each_sample())
+        fitting = (sample for sample in self._each_sample(family) if wanted <= sample.traits)
+        return next(fitting, None) or next(self._each_sample(family))
 
-    def _each_sample(self) -> Iterator[Package]:
-        def rank(recipe: Path) -> tuple[int, Path]:
-            return tomllib.loads(recipe.read_text(encoding="utf-8")).get("rank", 100), recipe
+    def _each_sample(self, family: str) -> Iterator[Package]:
+        """Yield the samples that were made for this family first, loading none before its turn."""
+
+        def rank(recipe: Path) -> tuple[bool, int, Path]:
+            stated = tomllib.loads(recipe.read_text(encoding="utf-8"))
+            return family not in stated.get("families", ()), stated.get("rank", 100), recipe
 
         for recipe in sorted(PACKAGES.glob(f"*/{samples.RECIPE}"), key=rank):
             if recipe not in self._samples:
@@ -72,16 +77,21 @@ class Packages:
         for option in ("legacy", "manifests", "builder"):
             if (path := getattr(settings, option)) and not path.exists():
                 raise InputError(f"--lab-{option} names {path}, which does not exist. Correct it.")
-        return Package(
+        package = Package(
             installer=open_installer(settings.installer, switches),
             matrix=matrix,
             previous=open_installer(settings.previous, switches) if settings.previous else None,
             prerequisites=[prerequisite(n, *each) for n, each in enumerate(needed, start=1)],
             legacy=settings.legacy,
             manifests=settings.manifests,
-            builder=settings.builder,
+            builder=settings.builder or _built_here(),
             sample=folder.name if folder and not self._settings.installer else None,
         )
+        if not package.builder or package.installer.technology.kind != TIGERSETUP.kind:
+            return package
+        from ..installers.tigersetup.package import TigerSetup
+
+        return TigerSetup.of(package)
 
     def _with_built(self, folder: Path) -> Settings:
         settings = self._settings
@@ -94,8 +104,15 @@ class Packages:
             installer=newest,
             previous=settings.previous or (older[-1] if older else None),
             legacy=settings.legacy or built.legacy,
+            manifests=settings.manifests or built.manifests,
             builder=settings.builder or built.builder,
         )
+
+
+def _built_here() -> Path | None:
+    """In TigerSetup's own checkout, the builder is where Cargo leaves it."""
+    builder = Path("target/x86_64-pc-windows-msvc/release/tiger-setup.exe").absolute()
+    return builder if os.name == "nt" and builder.is_file() else None
 
 
 def _package_folder(name: str) -> Path:

@@ -64,6 +64,7 @@ class Declaration:
             package=PackageRecord(
                 name=package.name, installer=new, previous=previous, accept=package.matrix.accept
             ),
+            untested=list(package.caveats),
             error=Error(message="The row did not run."),
         )
 

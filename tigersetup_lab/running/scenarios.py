@@ -26,7 +26,7 @@ def footprint(lifecycle: Lifecycle, scope: Scope) -> Footprint:
     """Take it from the package's own statement, or else from a trial install."""
     package, row = lifecycle.package, lifecycle.row
     expected = package.matrix.expected
-    layout, files = package.layout(scope), expected.files
+    layout, files = package.layout(scope), package.files()
     if layout is None:
         if Capability.SNAPSHOT not in row.sessions.lab.capabilities:
             reason = f"the lab lacks {Capability.SNAPSHOT}, so state expected.layouts.{scope}"
