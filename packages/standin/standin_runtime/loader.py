@@ -49,4 +49,5 @@ def main() -> int:
     exit_code = process.Child(command, relay=True).wait()
     if b"loader-residue" not in defects:
         _clean_up(engine, folders)
-    return exit_code
+    # Python takes an exit code as a signed C long, and a crash's has the top bit set.
+    return exit_code - 2**32 if exit_code >= 2**31 else exit_code

@@ -241,6 +241,7 @@ class Wanted:
         }
         if icon := self.package.metadata["registration"]["display_icon"]:
             values["DisplayIcon"] = str(self.root / icon)
+        yield _resource("registry_key", "key", self.site.uninstall_key)
         yield _resource("registration_key", "key", self.registration_key)
         for name, data in values.items():
             value_type = REG_DWORD if isinstance(data, int) else REG_SZ

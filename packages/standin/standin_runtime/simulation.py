@@ -26,7 +26,14 @@ def account() -> str:
 
 
 def parent_pid() -> int:
-    return int(os.environ.get("TIGERSETUP_LAB_PARENT") or os.getppid())
+    if simulated := os.environ.get("TIGERSETUP_LAB_PARENT"):
+        return int(simulated)
+    # os.getppid() calls PssCaptureSnapshot, which aborts the process on Wine 8.
+    basics, this_process = (ctypes.c_size_t * 6)(), ctypes.c_void_p(-1)
+    ctypes.windll.ntdll.NtQueryInformationProcess(
+        this_process, 0, basics, ctypes.sizeof(basics), None
+    )
+    return int(basics[5])
 
 
 def is_served() -> bool:

@@ -74,10 +74,12 @@ class Transaction:
         self.log("staging_removed", str(self.staging))
 
     def _go_forward(self) -> None:
-        begun = self._begun()
+        begun, finished = self._begun(), self.staging / "finished"
         for operation in begun:
             if operation["verb"] != "keep":
-                self._reexamine(operation, in_flight=operation is begun[-1])
+                self._reexamine(
+                    operation, in_flight=operation is begun[-1] and not finished.exists()
+                )
         with self._started.open("ab", buffering=0) as started:
             for operation in self.operations[len(begun) :]:
                 self.run.advance(operation["target"], operation["sequence"] / len(self.operations))
@@ -89,6 +91,7 @@ class Transaction:
                 self._apply(operation)
                 self._record("operation_applied", operation)
                 self._reach("after_applied", operation)
+        finished.touch()
 
     def _reexamine(self, operation: Json, in_flight: bool) -> None:
         """Every begun operation is looked at, since a power cut can undo a finished one."""

@@ -76,7 +76,7 @@ class Pages(Canvas):
         place("ready", 150, "text", say("ready-text"), 56)
         place("ready", SUMMARY, "document", "", 80, 220)
         place("confirm", 180, "text", say("confirm-text"), 56, 44)
-        place("progress", STATUS, "text", "", 96)
+        place("progress", STATUS, "text", "", 76, 44)
         place("progress", BAR, "progress", "", 124)
         place("finish", RESULT, "text", "", 56, 66)
         place("finish", LAUNCH, "check", say("launch"), 130)
