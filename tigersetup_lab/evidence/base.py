@@ -1,6 +1,7 @@
 """Probes, and the difference between "it is not there" and "nobody looked"."""
 
 from dataclasses import dataclass
+from enum import Flag, auto
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NoReturn, TypeAlias, TypeVar
 
@@ -64,6 +65,20 @@ class Upload:
     destination: str
 
 
+class DesktopUse(Flag):
+    """What a job must ask TigerWinLab for. Each of the others brings `SESSION` with it."""
+
+    NONE = 0
+    SESSION = auto()
+    """The signed-in user's desktop. The whole job then reads that user's profile and ``HKCU``."""
+    ELEVATED = auto()
+    """An elevated agent on that desktop."""
+    CONSOLE = auto()
+    """The host's console, which answers UAC prompts."""
+    CLEAR = auto()
+    """A desktop with nothing open on it, or else no job."""
+
+
 class Probe(BaseModel):
     """One action of a job. `kind` names the agent's function, and the fields are its parameters.
 
@@ -79,6 +94,10 @@ class Probe(BaseModel):
     def needs(self) -> frozenset[Capability]:
         """What a lab must offer to answer this."""
         return frozenset()
+
+    @property
+    def desktop(self) -> DesktopUse:
+        return DesktopUse.NONE
 
     @property
     def label(self) -> str:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from ..capabilities import Capability
 from ..guest import limits
-from .base import Answers, Model, Probe
+from .base import Answers, DesktopUse, Model, Probe
 
 RunAs = Literal["job", "interactiveUser", "elevatedUser"]
 End = Literal[
@@ -92,6 +92,11 @@ class Run(Probe, Answers[Command]):
     @property
     def needs(self) -> frozenset[Capability]:
         return frozenset() if self.run_as == "job" else frozenset({Capability.STANDARD_USER})
+
+    @property
+    def desktop(self) -> DesktopUse:
+        uses = {"interactiveUser": DesktopUse.SESSION, "elevatedUser": DesktopUse.ELEVATED}
+        return uses.get(self.run_as, DesktopUse.NONE)
 
     def but(self, **changes: Any) -> "Run":
         """Return a copy with some fields changed."""

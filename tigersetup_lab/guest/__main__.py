@@ -1,4 +1,7 @@
-"""``python -m guest``: answer one action per input line until the input ends."""
+"""``python -m guest``: answer one action per input line until the input ends.
+
+``python -m guest batch`` does a TigerWinLab job instead.
+"""
 
 import json
 import sys
@@ -16,4 +19,9 @@ def serve() -> None:
 
 
 if __name__ == "__main__":
-    serve()
+    if sys.argv[1:] == ["batch"]:
+        from . import batch
+
+        batch.run()
+    else:
+        serve()

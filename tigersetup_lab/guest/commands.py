@@ -11,6 +11,7 @@ from typing import Any
 
 from . import limits
 from .context import HOME, Context
+from .desktop_session import where_it_asks
 from .dialogs import DialogWatch
 from .process_tree import ProcessTree
 from .win32 import checked, kernel32, library
@@ -23,7 +24,8 @@ _TOKEN_QUERY_AND_DUPLICATE = 0xA
 _SIMULATED_TOKENS = {"job": "elevated", "elevatedUser": "elevated", "interactiveUser": "standard"}
 # Wine 8 gives a new environment the Public folder for these. No installer can move them.
 _UNMOVABLE = ("PROGRAMDATA", "ALLUSERSPROFILE")
-_serial = count()
+# Several agents may share the work folder.
+_serial = count(time.time_ns())
 
 
 def command_line(context: Context, executable: str, arguments: list[str], verbatim: str) -> str:
@@ -52,6 +54,7 @@ def fresh_environment(context: Context, run_as: str) -> dict[str, str]:
     return {**variables, "TIGERSETUP_LAB_TOKEN": _SIMULATED_TOKENS[run_as]}
 
 
+@where_it_asks
 def run(
     context: Context,
     *,

@@ -17,7 +17,7 @@ class Context:
         self.work.mkdir(parents=True, exist_ok=True)
         self.variables = dict(os.environ)
         self.user_hive = "HKCU"
-        # On TigerWinLab, calls one of the lab's PowerShell functions by name.
+        # On TigerWinLab, calls one of the lab's PowerShell functions by name; see `relay`.
         self.relay: Callable[..., Any] | None = None
         self.artifacts: dict[str, bytes] = {}
         # Handles and servers that an action leaves alive for a later one.

@@ -3,6 +3,9 @@
 import json
 import re
 
+# What a batch job reads, what it writes, and the key of its result that holds the answers' hash.
+REQUEST, ANSWERS, DIGEST = "request.json", "answers.jsonl", "answersSha256"
+
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from pydantic import ValidationError
 
 from ..capabilities import Capability
-from ..evidence.base import Answers, M, Missing, Observed, Probe, Upload
+from ..evidence.base import Answers, DesktopUse, M, Missing, Observed, Probe, Upload
 from ..evidence.commands import Run
 
 Answer = dict[str, Any]
@@ -26,6 +28,10 @@ class Job:
     @property
     def needs(self) -> frozenset[Capability]:
         return frozenset().union(*(probe.needs for probe in self.probes))
+
+    @property
+    def desktop(self) -> DesktopUse:
+        return reduce(or_, (probe.desktop for probe in self.probes), DesktopUse.NONE)
 
     @property
     def uploads(self) -> list[Upload]:

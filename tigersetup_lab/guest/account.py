@@ -1,0 +1,35 @@
+"""Who the agent is running as."""
+
+import ctypes
+import os
+from ctypes import wintypes
+from typing import Any
+
+from .context import Context
+from .desktop_session import PROFILE
+from .win32 import checked, kernel32, library
+
+_TOKEN_QUERY = 0x8
+_TOKEN_USER = 1
+_TOKEN_ELEVATION = 20
+
+
+def describe(context: Context) -> dict[str, Any]:
+    advapi32, token, sid = library("advapi32"), wintypes.HANDLE(), wintypes.LPWSTR()
+    this = wintypes.HANDLE(kernel32.GetCurrentProcess())
+    checked(advapi32.OpenProcessToken(this, _TOKEN_QUERY, ctypes.byref(token)))
+    # TOKEN_USER begins with a pointer to the SID, which follows it in the buffer.
+    user, elevated, size = (ctypes.c_void_p * 32)(), wintypes.DWORD(), wintypes.DWORD()
+    for kind, buffer in ((_TOKEN_USER, user), (_TOKEN_ELEVATION, elevated)):
+        checked(
+            advapi32.GetTokenInformation(
+                token, kind, ctypes.byref(buffer), ctypes.sizeof(buffer), ctypes.byref(size)
+            )
+        )
+    kernel32.CloseHandle(token)
+    checked(advapi32.ConvertSidToStringSidW(ctypes.c_void_p(user[0]), ctypes.byref(sid)))
+    return {
+        "sid": sid.value,
+        "elevated": bool(elevated.value),
+        "variables": {name: os.environ[name] for name in PROFILE},
+    }
