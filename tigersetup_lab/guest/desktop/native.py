@@ -1,0 +1,179 @@
+"""The desktop that the agent itself runs on, through Win32: the Wine lab's."""
+
+import ctypes
+import re
+import struct
+from collections.abc import Collection
+from ctypes import wintypes
+from datetime import datetime
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from .. import limits, screen
+from ..commands import fresh_environment
+from ..context import Context
+from ..process_tree import ProcessTree, image_path
+from ..waiting import until
+from ..win32 import kernel32, library
+from ..windows import Window as Native
+from ..windows import visible
+from . import simulation
+from .protocol import Box, Control, Kind, Picture, Program, Window
+
+_WM_NULL, _WM_CLOSE, _BM_GETCHECK = 0x0, 0x10, 0xF0
+# Windows itself calls a window hung after this long. Less would blame it for a busy host.
+_RESPONSE_MILLISECONDS = 5000
+_LEFT_DOWN, _LEFT_UP, _KEY_UP, _KEY_IS_UNICODE = 0x2, 0x4, 0x2, 0x4
+_KEYS = {"Return": 0x0D, "Enter": 0x0D, "Menu": 0x12, "LWin": 0x5B}
+# By the lowest four bits of a button's style; 1 is the default button and 11 draws itself.
+_BUTTON_KINDS: dict[int, Kind] = {
+    **dict.fromkeys((0, 1, 11, 14, 15), "button"),
+    **dict.fromkeys((2, 3, 5, 6), "check"),
+    **dict.fromkeys((4, 9), "radio"),
+}
+
+
+class _Started(ProcessTree):
+    def __init__(self, command_line: str, output: Path, environment: dict[str, str]) -> None:
+        self._output = output
+        with output.open("wb") as file:
+            super().__init__(
+                command_line,
+                directory=str(output.parent),
+                environment=environment,
+                stdout=file,
+                stderr=file,
+            )
+        self.process_id = self.root.pid
+
+    def outcome(self) -> tuple[int | None, str]:
+        with self._output.open("rb") as file:
+            return self.root.poll(), file.read(limits.OUTPUT_BYTES).decode(errors="replace")
+
+
+class NativeDesktop:
+    def __init__(self, context: Context, run_as: str) -> None:
+        self._context, self._run_as = context, run_as
+        self._user32 = library("user32")
+
+    def session(self) -> dict[str, Any]:
+        return {
+            "user": simulation.signed_in()["account"],
+            "scale_percent": self._user32.GetDpiForSystem() * 100 // 96,
+            "obstructions": [str(window) for window in self.windows()],
+        }
+
+    def start(self, executable: str, arguments: str, seconds: float) -> Program:
+        environment = fresh_environment(self._context, self._run_as)
+        if self._run_as == "interactiveUser":
+            environment["TIGERSETUP_LAB_TOKEN"] = simulation.signed_in()["token"]
+        output = self._context.work / f"desktop-{datetime.now():%H%M%S%f}.output"
+        return _Started(f'"{executable}" {arguments}'.rstrip(), output, environment)
+
+    def windows(self, process_ids: Collection[int] | None = None) -> list[Window]:
+        found = (w for w in visible() if process_ids is None or w.process_id in process_ids)
+        # Delphi programs keep a window of no size for the task bar.
+        return [window for window in map(_window, found) if min(window.box[2:]) > 1]
+
+    def controls(self, window: Window) -> list[Control]:
+        usable = bool(self._user32.IsWindowEnabled(wintypes.HWND(window.handle)))
+        return [self._control(child, usable) for child in visible(window.handle)]
+
+    def _control(self, child: Native, usable: bool) -> Control:
+        name, variety = child.class_name.lower(), child.style & 0xF
+        kind: Kind = "progress" if "progress" in name else "other"
+        if "button" in name or "checkbox" in name:
+            kind = _BUTTON_KINDS.get(variety, "other")
+        state = self._send(child.handle, _BM_GETCHECK, 500) if kind in ("check", "radio") else None
+        return Control(
+            id=str(self._user32.GetDlgCtrlID(wintypes.HWND(child.handle))),
+            kind=kind,
+            label=re.sub("&(.)", r"\1", child.text),
+            enabled=usable and child.enabled,
+            checked=None if state is None else bool(state),
+            default=kind == "button" and variety in (1, 15),
+            box=_box(child),
+            handle=child.handle,
+        )
+
+    def _send(self, handle: int, message: int, milliseconds: int) -> int | None:
+        result = ctypes.c_size_t()
+        answered = self._user32.SendMessageTimeoutW(
+            wintypes.HWND(handle), message, None, None, 0, milliseconds, ctypes.byref(result)
+        )
+        return result.value if answered else None
+
+    def window_at(self, x: int, y: int) -> Window | None:
+        # WindowFromPoint would ask the window, and wait for as long as that is busy.
+        for window in self.windows():
+            left, top, width, height = window.box
+            if left <= x < left + width and top <= y < top + height:
+                return window
+        return None
+
+    def responds(self, window: Window) -> bool:
+        answered = self._send(window.handle, _WM_NULL, _RESPONSE_MILLISECONDS) is not None
+        return answered or not self._user32.IsWindow(wintypes.HWND(window.handle))
+
+    def capture(self, window: Window, name: str) -> Picture:
+        x, y, width, height = window.box
+        file = self._context.work / name
+        file.write_bytes(screen.capture((x, y, x + width, y + height)))
+        return Picture(file, x, y)
+
+    def activate(self, window: Window) -> None:
+        if self.responds(window):
+            self._user32.SetForegroundWindow(wintypes.HWND(window.handle))
+            self._user32.BringWindowToTop(wintypes.HWND(window.handle))
+
+    def close(self, window: Window) -> None:
+        self._user32.PostMessageW(wintypes.HWND(window.handle), _WM_CLOSE, None, None)
+
+    def point_at(self, x: int, y: int) -> None:
+        self._user32.SetCursorPos(x, y)
+
+    def click(self, x: int, y: int) -> None:
+        self.point_at(x, y)
+        for event in (_LEFT_DOWN, _LEFT_UP):
+            self._user32.mouse_event(event, 0, 0, 0, None)
+
+    def press(self, *chord: str) -> None:
+        codes = [_KEYS.get(key) or ord(key.upper()) for key in chord]
+        self._keys([(code, 0, 0) for code in codes] + [(c, 0, _KEY_UP) for c in reversed(codes)])
+
+    def type(self, text: str) -> None:
+        units = memoryview(text.encode("utf-16-le")).cast("H")
+        self._keys([(0, unit, _KEY_IS_UNICODE | up) for unit in units for up in (0, _KEY_UP)])
+
+    def _keys(self, events: list[tuple[int, int, int]]) -> None:
+        keyboard_input = struct.Struct("<I4xHHI24x")
+        packed = b"".join(keyboard_input.pack(1, *event) for event in events)
+        self._user32.SendInput(len(events), packed, keyboard_input.size)
+
+    def stop(self, process_id: int) -> None:
+        process = wintypes.HANDLE(kernel32.OpenProcess(1, False, process_id))
+        kernel32.TerminateProcess(process, 1)
+        kernel32.CloseHandle(process)
+
+    def is_elevated(self, process_id: int) -> bool | None:
+        return simulation.is_elevated(process_id)
+
+    def prompt_is_up(self) -> bool:
+        return bool(simulation.prompts())
+
+    def await_prompt(self, since: datetime, seconds: float) -> dict[str, Any]:
+        prompted = until(self.prompt_is_up, seconds)
+        return {"prompted": prompted, "secure_desktop": prompted}
+
+    def answer_prompt(self, since: datetime, approve: bool) -> dict[str, Any]:
+        return simulation.answer_prompt(approve)
+
+
+def _box(window: Native) -> Box:
+    left, top, right, bottom = window.bounds
+    return Box(left, top, right - left, bottom - top)
+
+
+def _window(window: Native) -> Window:
+    program = PureWindowsPath(image_path(window.process_id)).stem
+    return Window(window.handle, window.text, window.class_name, program, _box(window))
