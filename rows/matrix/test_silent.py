@@ -1,49 +1,76 @@
-"""Silent lifecycles and interruptions."""
+"""Silent lifecycles: the lab's installer scenario in each scope, baseline and dependency state."""
 
 import pytest
 
-from tigersetup_lab import WIN10, WIN11, Capability, Lifecycle, Package, Row, Scope, Trait, case
-from tigersetup_lab.checks.commands import ended_well
-from tigersetup_lab.labs.specifications import Interruption, Trigger
-from tigersetup_lab.running.readings import Reading
-from tigersetup_lab.running.scenarios import footprint, installer_scenario, recovery_scenario
+from tigersetup_lab import (
+    SERVER2019,
+    WIN10,
+    WIN11,
+    Capability,
+    Conditions,
+    Lifecycle,
+    Package,
+    Row,
+    Scope,
+    Trait,
+    case,
+)
+from tigersetup_lab.running.runtimes import Premise, Runtimes
+from tigersetup_lab.running.scenarios import footprint, installer_scenario
+from tigersetup_lab.running.winget import finished_manifests, winget_scenario
+
+MACHINE, USER = [Trait.MACHINE_SCOPE], [Trait.USER_SCOPE]
 
 
 @pytest.mark.parametrize(
-    "scope",
+    ("scope", "premise", "upgrade"),
     [
-        case("M1", "machine", baseline=WIN11, needs=[Trait.MACHINE_SCOPE], checkpoint=True),
-        case("M2", "user", baseline=WIN11, needs=[Trait.USER_SCOPE], checkpoint=True),
-        case("W1", "machine", baseline=WIN10, needs=[Trait.MACHINE_SCOPE], checkpoint=True),
+        case(
+            "M1", "machine", Premise.WEBVIEW2, True, baseline=WIN11, needs=MACHINE, checkpoint=True
+        ),
+        case("M2", "user", Premise.BOTH, True, baseline=WIN11, needs=USER, checkpoint=True),
+        case(
+            "W1", "machine", Premise.WEBVIEW2, True, baseline=WIN10, needs=MACHINE, checkpoint=True
+        ),
+        case("W2", "user", Premise.BOTH, False, baseline=WIN10, needs=USER),
+        case("S1", "machine", Premise.NEITHER, True, baseline=SERVER2019, needs=MACHINE),
     ],
 )
-def test_lifecycle(row: Row, package: Package, lifecycle: Lifecycle, scope: Scope) -> None:
-    """Install, verify, smoke, reinstall, upgrade and uninstall, silently."""
-    installed = footprint(lifecycle, scope)
-    row.untested("the acquisition of runtimes, since the package declares none")
-    if not package.previous:
+def test_lifecycle(
+    row: Row, package: Package, lifecycle: Lifecycle, scope: Scope, premise: Premise, upgrade: bool
+) -> None:
+    """Install, verify, smoke, reinstall and uninstall silently; acquired runtimes stay."""
+    runtimes, installed = Runtimes(lifecycle, premise), footprint(lifecycle, scope)
+    if upgrade and not package.previous:
         row.untested("the upgrade, since there is no --lab-previous")
-    lifecycle.prepare()
-    row.scenario("scenario", installer_scenario(row.record.row, package, installed, upgrade=True))
-
-
-@pytest.mark.checkpoint
-@pytest.mark.lab_row(id="M5a", baseline=WIN11, needs=[Trait.MACHINE_SCOPE, Capability.POWER_CUT])
-def test_power_cut_in_install(row: Row, package: Package, lifecycle: Lifecycle) -> None:
-    """After a power cut in mid-install, a rerun equals an uninterrupted install."""
-    installed = footprint(lifecycle, "machine")
-    install, reading = package.install("machine"), Reading(installed)
-    lifecycle.prepare()
-    reference = row.job("reference", install, *reading)
-    if not row.add(ended_well(reference[install], lifecycle.successes), under="reference"):
-        row.end()
-    cut = Interruption(
-        method="powerOff",
-        process_names=[package.installer.path.stem, "msiexec"],
-        trigger=Trigger(path=installed.layout.root),
+    runtimes.scenario(
+        "scenario", installer_scenario(row.record.row, package, installed, upgrade=upgrade)
     )
-    row.start_over()
-    lifecycle.prepare()
-    row.scenario("recovery", recovery_scenario("M5a", package, installed, cut))
-    recovered = row.job("read", *reading)
-    row.add(reading.matches(reference, recovered, package.installer.technology), under="read")
+    runtimes.check_kept()
+
+
+@pytest.mark.parametrize(
+    (), [case("M3", baseline=WIN11, needs=MACHINE), case("W5", baseline=WIN10, needs=MACHINE)]
+)
+def test_lifecycle_offline(row: Row, package: Package, lifecycle: Lifecycle) -> None:
+    """With its runtimes present, the whole lifecycle needs no network."""
+    runtimes, installed = Runtimes(lifecycle, Premise.BOTH), footprint(lifecycle, "machine")
+    specification = installer_scenario(row.record.row, package, installed)
+    runtimes.scenario("scenario", specification, Conditions(offline=True))
+
+
+@pytest.mark.lab_row(id="S5", baseline=SERVER2019, needs=[Trait.USER_SCOPE, Trait.RUNTIMES])
+def test_standard_user_acquires_webview2(row: Row, package: Package, lifecycle: Lifecycle) -> None:
+    """A silent per-user install acquires WebView2 without elevation, and it stays."""
+    runtimes = Runtimes(lifecycle, Premise.DOTNET)
+    runtimes.need_missing()
+    runtimes.scenario("scenario", installer_scenario("S5", package, footprint(lifecycle, "user")))
+    runtimes.check_kept()
+
+
+@pytest.mark.lab_row(id="M13", baseline=WIN11, needs=[*MACHINE, Trait.WINGET, Capability.WINGET])
+def test_winget(row: Row, package: Package, lifecycle: Lifecycle) -> None:
+    """WinGet accepts the manifests, refuses a wrong hash, installs and uninstalls."""
+    runtimes, installed = Runtimes(lifecycle, Premise.BOTH), footprint(lifecycle, "machine")
+    manifests = finished_manifests(row, package)
+    runtimes.scenario("winget", winget_scenario("M13", package, installed, manifests))

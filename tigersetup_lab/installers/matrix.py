@@ -110,6 +110,12 @@ class Detect(Section):
     keys: list[GuestPath] = []
     value: str | None = None
 
+    @model_validator(mode="after")
+    def _need_a_place(self) -> "Detect":
+        if not (self.keys if self.kind == "registry" else self.path):
+            raise ValueError('a "registry" rule needs "keys", and a "directory" rule a "path"')
+        return self
+
 
 class Dependency(Section):
     url: str
@@ -118,6 +124,18 @@ class Dependency(Section):
     success_exit_codes: list[int] = [0, 3010]
     detect: Detect | None = None
     present_when_path_exists: GuestPath | None = None
+
+    @model_validator(mode="after")
+    def _need_a_sign(self) -> "Dependency":
+        if not self.places:
+            raise ValueError('a runtime needs "detect" or "presentWhenPathExists"')
+        return self
+
+    @property
+    def places(self) -> list[str]:
+        """The folders and keys that it is known by."""
+        detected = [self.detect.path, *self.detect.keys] if self.detect else []
+        return [place for place in (self.present_when_path_exists, *detected) if place]
 
 
 class Legacy(Section):

@@ -44,6 +44,10 @@ class Package:
         return [declared] if declared else self.installer.release_versions
 
     @property
+    def previous_versions(self) -> list[str]:
+        return self._pick(previous=True).release_versions
+
+    @property
     def traits(self) -> frozenset[Trait]:
         technology = self.installer.technology
         scopes = self.matrix.expected.layouts or technology.scopes or ["machine"]
@@ -58,13 +62,15 @@ class Package:
         }
         return frozenset(trait for trait, present in has.items() if present)
 
+    @property
+    def staying(self) -> list[str]:
+        """What an uninstall is meant to leave: the user's settings, and acquired runtimes."""
+        runtimes = self.matrix.dependencies.values()
+        return [*self.matrix.expected.settings_files, *(p for r in runtimes for p in r.places)]
+
     def layout(self, scope: Scope) -> Layout | None:
         """Return where an install in that scope puts things, if the package says."""
         return self.matrix.expected.layouts.get(scope)
-
-    def files(self) -> list[str]:
-        """Return the files of a plain install, relative to its root, as far as they are known."""
-        return self.matrix.expected.files
 
     def arguments(
         self, scope: Scope | None = None, folder: str | None = None, *, previous: bool = False

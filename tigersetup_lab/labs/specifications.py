@@ -71,12 +71,15 @@ class ExpectedShortcut(Part):
     verify_parent_folder: bool = False
 
 
-class ExpectedSmoke(Part):
+class Smoke(Part):
     name: str
-    path: str
     arguments: list[str]
     expected_exit_code: int
     expected_output_pattern: str
+
+
+class ExpectedSmoke(Smoke):
+    path: str
 
 
 class ExpectedInstall(Part):
@@ -119,6 +122,8 @@ class InstallerSpecification(Specification):
     expected: ExpectedInstall
     upgrade_from: UpgradeFrom | None = None
     interactive: InteractivePhases | None = None
+    staying: list[str] = Field(default=[], exclude=True)
+    """What may outlast the uninstall. It is not sent: only the Wine lab sees the whole machine."""
 
     @property
     def needs(self) -> frozenset[Capability]:
@@ -182,6 +187,67 @@ class RecoverySpecification(Specification):
     @property
     def needs(self) -> frozenset[Capability]:
         return frozenset({Capability.POWER_CUT} if self.interruption.method == "powerOff" else ())
+
+
+class WinGetPackage(Part):
+    identifier: str
+    version: str
+    product_code: str
+
+
+class WinGetInstaller(Part):
+    path: str
+    type: str
+    scope: Scope
+    architecture: str = "x64"
+    expected_url: str
+    success_exit_codes: list[int] = [0]
+
+
+class HashMismatchProbe(Part):
+    enabled: bool = True
+    expected_output_pattern: str = "(?i)hash"
+
+
+class VendorInstaller(Part):
+    url: str
+    arguments: list[str]
+
+
+class WinGetDependency(Part):
+    package_identifier: str
+    present_when_path_exists: str | None
+    installer: VendorInstaller
+
+
+class CommandSmoke(Smoke):
+    command: str
+
+
+class ExpectedWinGet(Part):
+    install_root: str
+    files: list[str]
+    minimum_file_count: int
+    version_file: str | None = None
+    machine_path_entries: list[str]
+    commands: list[str]
+    dependencies: list[WinGetDependency]
+    smoke: list[CommandSmoke]
+
+
+class WinGetSpecification(Specification):
+    """Validate the manifests, refuse a wrong hash, install, verify, smoke and uninstall."""
+
+    schema_version: Literal[1] = 1
+    package: WinGetPackage
+    manifest_directory: str
+    installer: WinGetInstaller
+    hash_mismatch_probe: HashMismatchProbe = Field(default_factory=HashMismatchProbe)
+    expected: ExpectedWinGet
+
+    @property
+    def needs(self) -> frozenset[Capability]:
+        return frozenset({Capability.WINGET})
 
 
 RECOVERY_FOLDER = r"C:\TigerWinLab\recovery"

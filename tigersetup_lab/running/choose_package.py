@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from ..capabilities import Trait
 from ..errors import InputError
 from ..installers import samples
+from ..installers.manifests import refuse_incomplete
 from ..installers.matrix import FILE_NAME, Matrix, Switches, explain, read_matrix
 from ..installers.package import Package, open_installer, prerequisite
 from ..installers.technologies import TIGERSETUP
@@ -77,6 +78,8 @@ class Packages:
         for option in ("legacy", "manifests", "builder"):
             if (path := getattr(settings, option)) and not path.exists():
                 raise InputError(f"--lab-{option} names {path}, which does not exist. Correct it.")
+        if settings.manifests:
+            refuse_incomplete(settings.manifests)
         package = Package(
             installer=open_installer(settings.installer, switches),
             matrix=matrix,

@@ -189,7 +189,7 @@ class Lifecycle:
         ending = under(step, ended_well(outcome, self.successes))
         if outcome.end not in _FINISHED:
             self._require(outcome, ending)
-        allowed = [*kept, *self.package.matrix.expected.settings_files, *self._by_the_program]
+        allowed = [*kept, *self.package.staying, *self._by_the_program]
         checks = ending + under(step, left_as_found(clean, end, installation.folders, allowed))
         if worst(checks) == "FAIL" and set(outcome.lacked) - {Capability.INTERNET}:
             self._require(outcome, checks)

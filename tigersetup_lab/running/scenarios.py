@@ -2,13 +2,18 @@
 
 import math
 from dataclasses import dataclass
+from pathlib import PureWindowsPath
 
 from ..capabilities import Capability
 from ..evidence.registry import Scope
 from ..installers.matrix import Layout, Link
 from ..installers.package import Package
+from ..installers.tigersetup.contents import Selection
+from ..installers.tigersetup.package import TigerSetup, option_arguments
 from ..labs import specifications as spec
 from .lifecycle import Lifecycle
+
+_SHARED_LINK_FOLDERS = ("programs", "start menu", "startup", "desktop", "sendto")
 
 
 @dataclass(frozen=True)
@@ -20,14 +25,19 @@ class Footprint:
     registration_key: str
     files: list[str]
     minimum_file_count: int
+    arguments: list[str]
+    """The switches of that install."""
 
 
-def footprint(lifecycle: Lifecycle, scope: Scope) -> Footprint:
-    """Take it from the package's own statement, or else from a trial install."""
+def footprint(lifecycle: Lifecycle, scope: Scope, options: Selection | None = None) -> Footprint:
+    """Take it from the installer, from ``lab-matrix.json``, or else from a trial install."""
     package, row = lifecycle.package, lifecycle.row
     expected = package.matrix.expected
-    layout, files = package.layout(scope), package.files()
-    if layout is None:
+    layout, files = package.layout(scope), expected.files
+    if isinstance(package, TigerSetup):
+        layout = package.layout(scope, options)
+        files = list(dict.fromkeys([*files, *package.files(options)]))
+    elif layout is None:
         if Capability.SNAPSHOT not in row.sessions.lab.capabilities:
             reason = f"the lab lacks {Capability.SNAPSHOT}, so state expected.layouts.{scope}"
             row.skip(f"{reason} in lab-matrix.json", lacking="lab")
@@ -36,7 +46,8 @@ def footprint(lifecycle: Lifecycle, scope: Scope) -> Footprint:
         row.start_over()
     key = layout.registration_key or package.installer.registration_key or package.name
     minimum = expected.minimum_file_count or max(1, math.floor(len(files) * 0.9))
-    return Footprint(scope, layout, key, files, minimum)
+    arguments = [*package.arguments(scope), *option_arguments(options)]
+    return Footprint(scope, layout, key, files, minimum, arguments)
 
 
 def _from_trial(lifecycle: Lifecycle, scope: Scope) -> tuple[Layout, list[str]]:
@@ -66,16 +77,22 @@ def installer_scenario(
 ) -> spec.InstallerSpecification:
     layout, expected, key = installed.layout, package.matrix.expected, installed.registration_key
     log, previous = _log_template(package), package.previous if upgrade else None
+    identity = package.contents.package if isinstance(package, TigerSetup) else None
     return spec.InstallerSpecification(
         name=f"ts-{name.lower()}",
         scope=installed.scope,
-        product=spec.Product(display_name=package.name, app_id=key, install_root=layout.root),
+        product=spec.Product(
+            display_name=package.name,
+            app_id=identity.id if identity else key,
+            publisher=identity.publisher if identity else None,
+            install_root=layout.root,
+        ),
         installer=spec.InstallerFile(
             kind=package.installer.technology.kind,
             path=str(package.installer.path),
             version=next(iter(package.versions), spec.UNSTATED_VERSION),
             install=spec.InstallCommand(
-                arguments=package.arguments(installed.scope),
+                arguments=installed.arguments,
                 success_exit_codes=package.matrix.installer.success_exit_codes,
             ),
             log=spec.Log(argument_template=log) if log else None,
@@ -86,7 +103,12 @@ def installer_scenario(
             minimum_file_count=installed.minimum_file_count,
             path_entries=[layout.resolved(entry) for entry in layout.path_entries],
             shortcuts=[
-                spec.ExpectedShortcut(path=link.path, target=layout.resolved(link.target))
+                spec.ExpectedShortcut(
+                    path=link.path,
+                    target=layout.resolved(link.target),
+                    verify_parent_folder=PureWindowsPath(link.path).parent.name.lower()
+                    not in _SHARED_LINK_FOLDERS,
+                )
                 for link in layout.shortcuts
             ],
             smoke=[spec.ExpectedSmoke(**dict(smoke)) for smoke in expected.smoke],
@@ -94,10 +116,11 @@ def installer_scenario(
         ),
         upgrade_from=spec.UpgradeFrom(
             path=str(previous.path),
-            version=next(iter(previous.release_versions), spec.UNSTATED_VERSION),
+            version=next(iter(package.previous_versions), spec.UNSTATED_VERSION),
         )
         if previous
         else None,
+        staying=package.staying,
     )
 
 

@@ -80,6 +80,10 @@ class TigerSetup(Package):
         return [stated or self.new.version]
 
     @property
+    def previous_versions(self) -> list[str]:
+        return [self.release(previous=True).version]
+
+    @property
     def traits(self) -> frozenset[Trait]:
         contents = self.contents
         optional = (
@@ -102,6 +106,11 @@ class TigerSetup(Package):
         }
         return (super().traits - has.keys()) | {trait for trait, held in has.items() if held}
 
+    @property
+    def staying(self) -> list[str]:
+        rules = [dependency.detect for dependency in self.contents.dependencies]
+        return [*super().staying, *(p for rule in rules for p in (rule.path, *rule.keys) if p)]
+
     def release(self, previous: bool = False) -> Release:
         self._pick(previous)
         return self.old if previous and self.old else self.new
@@ -114,6 +123,7 @@ class TigerSetup(Package):
         return self.site(scope).layout(options)
 
     def files(self, options: Selection | None = None) -> list[str]:
+        """Return the files that an install writes, relative to its root."""
         return [file.windows_path for file in self.contents.selected(options).files]
 
     def install(

@@ -181,5 +181,8 @@ class InstallerScenario:
         self._command(command, uninstall.success_exit_codes)
         after = self._snapshot()
         self._visit.show_changes(name, significant(installation.before, after))
-        self._visit.phase(name, left_as_found(installation.before, after, installation.folders))
+        staying = self._specification.staying
+        self._visit.phase(
+            name, left_as_found(installation.before, after, installation.folders, staying)
+        )
         return after

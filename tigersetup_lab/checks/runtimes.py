@@ -1,0 +1,56 @@
+"""Which runtimes a machine had before a row, and has after it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from ..evidence.base import Observed, collected
+from ..evidence.commands import Command
+from ..evidence.runtimes import Detected
+from .commands import how_it_ended
+from .core import Verdict, holds, judge, unproved
+
+
+@judge
+def premise_holds(
+    measure: Callable[[], Mapping[str, bool | None]], premise: Mapping[str, bool]
+) -> Verdict:
+    """An install that had nothing to acquire is no evidence of acquisition."""
+    measured = measure()
+    known = {runtime: state for runtime in premise if (state := measured.get(runtime)) is not None}
+    verdict = holds(
+        all(premise[runtime] == state for runtime, state in known.items()),
+        f"the row to start with {_in_words(premise)}",
+        _in_words(known),
+        remedy="Servicing may have changed the baseline; run the row on one that fits.",
+    )
+    if verdict.status == "PASS" and (unknown := premise.keys() - known.keys()):
+        verdict = unproved(f"The lab did not measure {' and '.join(sorted(unknown))}.")
+    return replace(verdict, about="lab")
+
+
+def _in_words(states: Mapping[str, bool]) -> str:
+    return " and ".join(f"{name} {'present' if on else 'absent'}" for name, on in states.items())
+
+
+@judge
+def prepared(runtime: Observed[Detected], setup: Observed[Command], codes: list[int]) -> Verdict:
+    """A vendor's installer that fails is no fault of the product's."""
+    verdict = holds(
+        setup.end == "exited" and setup.exit_code in codes and runtime.versions,
+        f"{runtime.name} after its vendor's installer",
+        f"{', '.join(runtime.versions) or 'no version'}, and {how_it_ended(collected(setup))}",
+        subject=runtime.name,
+        remedy="Check its url, arguments and detect under dependencies in lab-matrix.json.",
+    )
+    return replace(verdict, about="lab")
+
+
+@judge
+def still_there(runtime: Observed[Detected]) -> Verdict:
+    return holds(
+        runtime.versions,
+        f"{runtime.name} on the machine",
+        "no version of it",
+        subject=runtime.name,
+        remedy="Acquire a missing runtime, and leave it: other programs come to depend on it.",
+    )
