@@ -4,9 +4,10 @@ from collections.abc import Generator
 
 import pytest
 
-from ..results.folder import RunFolder
+from ..results.folder import REPORT, RunFolder
 from ..results.record import RowRecord
-from . import options
+from ..results.saved import SavedRun
+from . import html, options
 from .declaring import DECISIVE_ROW
 from .terminal import Terminal
 
@@ -25,6 +26,7 @@ class Recorder:
         self._config = config
         self._folder = RunFolder(options.all_given(config)["results"] / options.run_id(config))
         self._records: dict[str, RowRecord] = {}
+        self._report_problem: str | None = None
         self.terminal = Terminal(config)
 
     def begin(self, plan: list[RowRecord]) -> None:
@@ -60,6 +62,15 @@ class Recorder:
         self._folder.write_summary(self._records.values())
         if self._unproved() and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
+        self._write_report()
+
+    def _write_report(self) -> None:
+        try:
+            run = SavedRun(self._folder.path)
+            html.write_report(run)
+            html.join_users_report(self._config, run)
+        except Exception as error:  # noqa: BLE001 - it must cost neither the verdict nor JUnit's file
+            self._report_problem = f"{type(error).__name__}: {error}"
 
     def _unproved(self) -> str | None:
         """Return why a run in which nothing failed is still no success."""
@@ -73,3 +84,4 @@ class Recorder:
     def pytest_terminal_summary(self) -> None:
         records = list(self._records.values())
         self.terminal.summary(records, self._unproved(), self._folder.path)
+        self.terminal.report(self._folder.path / REPORT, self._report_problem)

@@ -79,7 +79,7 @@ class Terminal:
                     self._line(f"    {line}")
         if any(cause.first.about == "installer" for cause in failures):
             self._line('To accept a finding, add its entry to "accept": [...] in lab-matrix.json.')
-        for label, notes in _notes(records).items():
+        for label, notes in text.notes(records).items():
             for note, rows in notes.items():
                 self._line(text.plain(f"{label} {listed(rows, 12)}: {note}"))
         for entry in text.unmatched_acceptances(records):
@@ -95,25 +95,8 @@ class Terminal:
         shown = folder.relative_to(self._home) if folder.is_relative_to(self._home) else folder
         self._line(f"{tally} on {records[0].lab.description}. Results: {shown}{os.sep}", bold=True)
 
-
-def _notes(records: Sequence[RowRecord]) -> dict[str, dict[str, list[str]]]:
-    """Group what else there is to say: by label, then by text, the rows that it is said of."""
-    notes: dict[str, dict[str, list[str]]] = {
-        "ERROR": {},
-        "SKIP": {},
-        "Untested in": {},
-        "Accepted in": {},
-    }
-    for record in records:
-        said = {
-            "ERROR": [" ".join(filter(None, (record.error.message, record.error.at)))]
-            if record.error
-            else [],
-            "SKIP": [record.skip.reason] if record.skip else [],
-            "Untested in": record.untested,
-            "Accepted in": [f"{c.rule} ({c.accepted})" for c in record.checks if c.accepted],
-        }
-        for label, texts in said.items():
-            for note in dict.fromkeys(texts):
-                notes[label].setdefault(note, []).append(record.row)
-    return notes
+    def report(self, file: Path, problem: str | None) -> None:
+        if problem:
+            self._line(text.plain(f"The report was not written: {problem}"), red=True)
+        else:
+            self._line(f"Report: {file.as_uri()}")

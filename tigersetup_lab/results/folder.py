@@ -14,11 +14,13 @@ from .record import RowRecord, StoredFile, SummaryLine
 from .schemas import validator
 
 SUMMARY = "summary.json"
+REPORT = "report.html"
 
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._home = path.resolve()
 
     def refuse_existing(self) -> None:
         if self.path.exists():
@@ -67,11 +69,20 @@ class RunFolder:
         file = self.path / f"{row}.json"
         return RowRecord.model_validate_json(file.read_bytes()) if file.exists() else None
 
-    def stored(self, file: Path) -> StoredFile | None:
-        """Describe a file of this folder; anything outside it is not ours to read."""
-        resolved, home = file.resolve(), self.path.resolve()
-        if not resolved.is_relative_to(home) or not resolved.is_file():
+    def file(self, name: str | Path | None) -> Path | None:
+        """Return a file of this folder. A name or link that leads outside is not ours to read."""
+        try:
+            resolved = (self.path / (name or "")).resolve()
+            return resolved if resolved.is_relative_to(self._home) and resolved.is_file() else None
+        except (OSError, RuntimeError, ValueError):  # too long, a loop of links, a NUL
             return None
-        with resolved.open("rb") as content:
+
+    def relative(self, file: Path) -> str:
+        return file.relative_to(self._home).as_posix()
+
+    def stored(self, file: Path) -> StoredFile | None:
+        if (own := self.file(file.absolute())) is None:
+            return None
+        with own.open("rb") as content:
             digest = hashlib.file_digest(content, "sha256").hexdigest()
-        return StoredFile(path=resolved.relative_to(home).as_posix(), sha256=digest)
+        return StoredFile(path=self.relative(own), sha256=digest)

@@ -84,3 +84,26 @@ def unmatched_acceptances(records: Sequence[RowRecord]) -> list[str]:
         for text, entry in entries.items()
         if not any(covers(entry, check) for check in accepted)
     ]
+
+
+def notes(records: Sequence[RowRecord]) -> dict[str, dict[str, list[str]]]:
+    """Group what else there is to say: by label, then by text, the rows that it is said of."""
+    found: dict[str, dict[str, list[str]]] = {
+        "ERROR": {},
+        "SKIP": {},
+        "Untested in": {},
+        "Accepted in": {},
+    }
+    for record in records:
+        said = {
+            "ERROR": [" ".join(filter(None, (record.error.message, record.error.at)))]
+            if record.error
+            else [],
+            "SKIP": [record.skip.reason] if record.skip else [],
+            "Untested in": record.untested,
+            "Accepted in": [f"{c.rule} ({c.accepted})" for c in record.checks if c.accepted],
+        }
+        for label, texts in said.items():
+            for note in dict.fromkeys(texts):
+                found[label].setdefault(note, []).append(record.row)
+    return found

@@ -1,0 +1,99 @@
+"""A saved run as static HTML. It needs no script, and no file but for the full evidence.
+
+Everything that the templates print is escaped, cut to length and has its control characters
+spelt out, so no template has to remember which text came from the guest.
+"""
+
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket
+from markupsafe import Markup
+
+from ...checks.acceptance import entry_for
+from ...checks.core import shortened
+from ...locations import cache_root
+from .. import text
+from ..saved import SavedRun
+from .diff import Diff
+from .evidence import Files
+from .overview import Overview, state
+from .timeline import Timeline
+
+FOLDER = Path(__file__).parent
+_TEXT_BYTES = 8_000_000
+"""With the pictures' share, this keeps the report under 25 MB."""
+_LONGEST_TEXT = 1000
+_LIST_LENGTHS = (400, 100, 25, 6, 1)
+
+
+def render(run: SavedRun, base: str = "") -> str:
+    """Return the report's body. `base` leads from the page to the run's folder."""
+    files = Files(run, base)
+    timelines = [Timeline(record, run.changes(record)) for record in run.records]
+    overview = Overview(run.records)
+    template = _environment().get_template("page.html")
+    for most in _LIST_LENGTHS:
+        page = template.render(
+            run=run, overview=overview, timelines=timelines, files=files, most=most
+        )
+        if len(page.encode()) - files.forget_embedded() <= _TEXT_BYTES:
+            break
+    return page
+
+
+def duration(seconds: float) -> str:
+    """``0.4 s``, ``12 s``, ``3 min 05 s``."""
+    if seconds < 59.5:
+        return f"{seconds:.{int(seconds < 9.95)}f} s"
+    return "{:.0f} min {:02.0f} s".format(*divmod(round(seconds, 0), 60))
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _harmless(value: Any) -> Any:
+    if isinstance(value, Markup):
+        return value
+    return "" if value is None else text.plain(shortened(str(value), _LONGEST_TEXT))
+
+
+class _Compiled(FileSystemBytecodeCache):
+    """Compiling the templates takes longer than filling them in, but is no reason to fail."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            Path(self.directory).mkdir(parents=True, exist_ok=True)
+            super().dump_bytecode(bucket)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(FOLDER),
+        bytecode_cache=_Compiled(str(cache_root() / "templates")),
+        autoescape=True,
+        finalize=_harmless,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "acceptance": entry_for,
+        "counted": _counted,
+        "duration": duration,
+        "state": state,
+    }
+    environment.globals |= {
+        "Diff": Diff,
+        "styles": Markup((FOLDER / "page.css").read_text(encoding="utf-8")),
+    }
+    return environment

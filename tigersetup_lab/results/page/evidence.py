@@ -1,0 +1,87 @@
+"""The files beside the report: links to them, the ends of logs, and small copies of pictures."""
+
+from base64 import b64encode
+from codecs import BOM_UTF16_LE
+from dataclasses import dataclass
+from functools import cache
+from io import BytesIO
+from pathlib import Path
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from ..saved import SavedRun
+
+_PICTURE_BYTES = 14_000_000
+_THUMBNAIL = (720, 540)
+_LARGEST_PICTURE = 8192 * 8192
+_TAIL_BYTES = 16_384
+
+
+@dataclass(frozen=True)
+class Thumbnail:
+    source: Markup
+    width: int
+    height: int
+
+
+class Files:
+    """Takes the paths that records state, and has nothing for one that leads outside the run."""
+
+    def __init__(self, run: SavedRun, base: str) -> None:
+        self._folder, self._base = run.folder, base
+        self._file = cache(run.folder.file)
+        self.pictures: dict[str, Thumbnail] = {}
+        self._embedded = 0
+        room = _PICTURE_BYTES
+        # If not all pictures fit, those of failed rows do, and then the contact sheet's.
+        for record in sorted(run.records, key=lambda r: (r.status != "FAIL", r.family != "ui")):
+            for path in (artifact.path for step in record.steps for artifact in step.artifacts):
+                file = self._file(path) if room > 0 and path.lower().endswith(".png") else None
+                if file and (thumbnail := _thumbnail(file)):
+                    self.pictures[path] = thumbnail
+                    room -= len(thumbnail.source) * (2 if record.family == "ui" else 1)
+
+    def link(self, path: str | None) -> str | None:
+        if (file := self._file(path)) is None:
+            return None
+        return quote(self._base + self._folder.relative(file), errors="surrogateescape")
+
+    def embed(self, path: str) -> Thumbnail:
+        self._embedded += len(self.pictures[path].source)
+        return self.pictures[path]
+
+    def forget_embedded(self) -> int:
+        """Return the bytes of pictures that were handed out since the last call."""
+        embedded, self._embedded = self._embedded, 0
+        return embedded
+
+    def tail(self, path: str) -> list[str]:
+        """Return the last lines of a log, without reading all of it."""
+        if not path.lower().endswith((".log", ".txt")) or not (file := self._file(path)):
+            return []
+        try:
+            with file.open("rb") as log:
+                encoding = "utf-16-le" if log.read(2) == BOM_UTF16_LE else "utf-8"
+                start = log.seek(max(file.stat().st_size - _TAIL_BYTES, 0) // 2 * 2)
+                content = log.read(_TAIL_BYTES + 1).decode(encoding, "backslashreplace")
+        except OSError:
+            return []
+        lines = content.removeprefix("\ufeff").splitlines()
+        return lines[1:] if start and len(lines) > 1 else lines
+
+
+def _thumbnail(file: Path) -> Thumbnail | None:
+    from PIL import Image
+
+    try:
+        with Image.open(file, formats=["PNG"]) as picture:
+            if picture.width * picture.height > _LARGEST_PICTURE:
+                return None
+            small = picture.convert("RGB")
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+        return None
+    small.thumbnail(_THUMBNAIL)
+    small.save(encoded := BytesIO(), "WEBP", quality=70, method=2)
+    source = Markup(f"data:image/webp;base64,{b64encode(encoded.getvalue()).decode()}")
+    return Thumbnail(source, small.width, small.height)

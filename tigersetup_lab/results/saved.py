@@ -1,0 +1,89 @@
+"""A run, read back from its folder, which may have been moved or have come from someone else."""
+
+from functools import cache
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from ..errors import InputError
+from .folder import SUMMARY, RunFolder
+from .record import Error, LabRecord, MachineChanges, RowRecord, RowStatus, SummaryLine
+
+_NO_LAB = LabRecord(name="", description="not recorded")
+
+
+class SavedRun:
+    """`records` has an entry for each selected row; one that is lost or damaged is an ERROR."""
+
+    def __init__(self, path: Path) -> None:
+        self.folder = RunFolder(path)
+        self.name = path.resolve().name
+        self.records = [self._record(line) for line in self._summary()]
+
+    @property
+    def verdict(self) -> RowStatus:
+        """The worst row's status. A row that the lab could not run leaves something unproved."""
+        statuses = {record.status for record in self.records}
+        if statuses == {"SKIP"}:
+            return "SKIP"
+        if any(record.skip and record.skip.lacking == "lab" for record in self.records):
+            statuses.add("WARN")
+        worst_first: tuple[RowStatus, ...] = ("FAIL", "ERROR", "WARN", "PASS")
+        return next(status for status in worst_first if status in statuses)
+
+    @property
+    def labs(self) -> list[str]:
+        known = (record.lab.description for record in self.records if record.lab is not _NO_LAB)
+        return list(dict.fromkeys(known)) or [_NO_LAB.description]
+
+    def changes(self, record: RowRecord) -> MachineChanges | None:
+        """Return what the row saw change; None if its file is lost or damaged."""
+        if record.changes is None:
+            return {}
+        file = self.folder.file(record.changes)
+        try:
+            return _changes().validate_json(file.read_bytes()) if file else None
+        except (OSError, ValidationError):
+            return None
+
+    def _summary(self) -> list[SummaryLine]:
+        path = self.folder.path
+        if (file := self.folder.file(SUMMARY)) is None:
+            runs = sorted(summary.parent for summary in path.glob(f"*/{SUMMARY}"))
+            raise InputError(
+                f"{path} is not a run's folder: it has no {SUMMARY}. "
+                f"Name a folder such as {runs[-1] if runs else 'results/RUN'}."
+            )
+        try:
+            lines = TypeAdapter(list[SummaryLine]).validate_json(file.read_bytes())
+        except (OSError, ValidationError) as error:
+            raise InputError(f"{file} cannot be read: {_reason(error)}") from None
+        if not lines:
+            raise InputError(f"{file} lists no row, so there is nothing to read.")
+        return lines
+
+    def _record(self, line: SummaryLine) -> RowRecord:
+        """The row's own file is the authority: after a kill, the summary lags behind it."""
+        name = f"{line.row}.json"
+        problem = f"{name} is missing." if line.finished else "The row did not run."
+        try:
+            if file := self.folder.file(name):
+                return RowRecord.model_validate_json(file.read_bytes())
+        except (OSError, ValidationError) as error:
+            problem = f"{name} cannot be read: {_reason(error)}"
+        known = line.model_dump(include={"row", "family", "baseline", "finished"})
+        return RowRecord(**known, lab=_NO_LAB, error=Error(message=problem))
+
+
+@cache
+def _changes() -> TypeAdapter[MachineChanges]:
+    return TypeAdapter(MachineChanges)
+
+
+def _reason(error: OSError | ValidationError) -> str:
+    if isinstance(error, OSError):
+        return f"{error.strerror}."
+    first = error.errors()[0]
+    if first["loc"] == ("schemaVersion",):
+        return "a later release wrote it. Upgrade tigersetup-lab."
+    return f"{'.'.join(map(str, first['loc'])) or 'it is damaged'}: {first['msg']}."
