@@ -149,6 +149,35 @@ def installed_version(inspect: Observed[Command], versions: Collection[str]) -> 
 
 
 @judge
+def option_recorded(inspect: Observed[Command], option: str, value: bool | str) -> Verdict:
+    owned = Inspection.of(inspect).owned
+    found = owned.options.get(option) if owned else None
+    return holds(found == value, f"{option} recorded as {value!r}", repr(found), subject=option)
+
+
+@judge
+def transaction_kind(command: Observed[Command], kind: str) -> Verdict:
+    transaction = Outcome.of(command).transaction
+    found = transaction.kind if transaction else "no transaction"
+    return holds(found == kind, f"a transaction of the kind {kind}", found, subject="transaction")
+
+
+@judge
+def converged(command: Observed[Command]) -> Verdict:
+    answer = Outcome.of(command)
+    found = _named(answer.findings) if answer.transaction else "no transaction"
+    return holds(answer.transaction and not answer.findings, "a run without findings", found)
+
+
+@judge
+def owns_value(inspect: Observed[Command], value: str) -> Verdict:
+    owned = Inspection.of(inspect).owned
+    values = owned.registry_values if owned else []
+    there = any(name.lower().endswith(value.lower()) for name in values)
+    return holds(there, f"{value} among the owned values", listed(values), subject=value)
+
+
+@judge
 def no_installation(inspect: Observed[Command]) -> Verdict:
     installation = Inspection.of(inspect).installation
     found = f"{installation.version} in {installation.install_root}" if installation else ""

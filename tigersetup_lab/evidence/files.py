@@ -23,6 +23,7 @@ class WriteFile(Probe, Answers[Done]):
 class RemoveFile(Probe, Answers[Done]):
     kind = "files.remove"
     path: str
+    missing_ok: bool = False
 
 
 class HoldOpen(Probe, Answers[Done]):

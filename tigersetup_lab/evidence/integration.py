@@ -1,7 +1,7 @@
 """How a product joins Windows beyond files and keys: the firewall and the shell."""
 
 from ..capabilities import Capability
-from .base import Answers, Done, Model, Probe
+from .base import Answers, DesktopUse, Done, Model, Probe
 from .commands import RunAs
 
 
@@ -59,3 +59,7 @@ class ResolveName(Probe, Answers[Resolution]):
     @property
     def needs(self) -> frozenset[Capability]:
         return frozenset() if self.run_as == "job" else frozenset({Capability.STANDARD_USER})
+
+    @property
+    def desktop(self) -> DesktopUse:
+        return DesktopUse.NONE if self.run_as == "job" else DesktopUse.SESSION

@@ -63,12 +63,13 @@ def in_session(
 
 
 def where_it_asks(run: Callable[..., Any]) -> Callable[..., Any]:
-    """Send a command to the session that its ``run_as`` names, on a lab that has sessions."""
+    """Send an action to the session that its ``run_as`` names, on a lab that has sessions."""
+    kind = f"{run.__module__.rpartition('.')[2]}.{run.__name__}"
 
     @wraps(run)
     def routed(context: Context, **command: Any) -> Any:
         if context.relay and (session := _SESSIONS.get(command["run_as"])):
-            return in_session(context, session, "commands.run", command, command["timeout_seconds"])
+            return in_session(context, session, kind, command, command.get("timeout_seconds", 0))
         return run(context, **command)
 
     return routed

@@ -32,8 +32,8 @@ def write(context: Context, *, path: str, text: str, append: bool) -> dict[str, 
     return {"path": str(target)}
 
 
-def remove(context: Context, *, path: str) -> dict[str, Any]:
-    context.path(path).unlink()
+def remove(context: Context, *, path: str, missing_ok: bool = False) -> dict[str, Any]:
+    context.path(path).unlink(missing_ok)
     return {"path": context.expand(path)}
 
 

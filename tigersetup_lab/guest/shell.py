@@ -5,8 +5,8 @@ import os
 from ctypes import wintypes
 from typing import Any
 
-from . import delegate
 from .context import Context
+from .desktop_session import where_it_asks
 from .process_tree import image_path
 from .win32 import checked, kernel32, library
 
@@ -35,36 +35,35 @@ class _FileInfo(ctypes.Structure):
     )
 
 
-def resolve(context: Context, *, name: str, run_as: str) -> Any:
-    return delegate.ask(context, run_as, "shell.resolve_here", name=name)
-
-
-def resolve_here(context: Context, *, name: str) -> dict[str, Any]:
+@where_it_asks
+def resolve(context: Context, *, name: str, run_as: str) -> dict[str, Any]:
     """Open a bare name as the Run dialog does, and end whatever that starts."""
-    # With the product's folder on PATH, the name would be found without its App Paths entry.
-    os.environ["PATH"] = context.expand(r"%SystemRoot%\System32")
     library("ole32").CoInitialize(None)
     request = _Execution(ctypes.sizeof(_Execution), _KEEP_PROCESS_WAIT_AND_SHOW_NO_ERROR, file=name)
-    if not library("shell32").ShellExecuteExW(ctypes.byref(request)):
-        return {"name": name, "error": ctypes.get_last_error(), "started": None}
+    # With the product's folder on PATH, the name would be found without its App Paths entry.
+    path, os.environ["PATH"] = os.environ["PATH"], context.expand(r"%SystemRoot%\System32")
+    try:
+        if not library("shell32").ShellExecuteExW(ctypes.byref(request)):
+            return {"name": name, "error": ctypes.get_last_error(), "started": None}
+    finally:
+        os.environ["PATH"] = path
     process = wintypes.HANDLE(request.process)
     started = image_path(kernel32.GetProcessId(process))
     kernel32.TerminateProcess(process, 0)
+    kernel32.CloseHandle(process)
     return {"name": name, "error": 0, "started": started}
 
 
-def icons(context: Context, *, paths: list[str]) -> Any:
-    expanded = {path: context.expand(path) for path in paths}
-    return delegate.ask(context, "interactiveUser", "shell.icons_here", paths=expanded)
-
-
-def icons_here(context: Context, *, paths: dict[str, str]) -> dict[str, Any]:
-    """Return each file's place in the system's image list: equal places show equal icons."""
+@where_it_asks
+def icon(context: Context, *, path: str, beside: list[str], run_as: str) -> dict[str, Any]:
+    """Give places in the system's image list, which can be compared only within one process."""
     library("ole32").CoInitialize(None)
     describe, info = library("shell32").SHGetFileInfoW, _FileInfo()
     describe.restype = ctypes.c_void_p
-    indexes = {}
-    for asked, path in paths.items():
-        checked(describe(path, 0, ctypes.byref(info), ctypes.sizeof(info), _SYSTEM_ICON_INDEX))
-        indexes[asked] = info.icon_index
-    return {"indexes": indexes}
+
+    def index(file: str) -> int:
+        size = ctypes.sizeof(info)
+        checked(describe(context.expand(file), 0, ctypes.byref(info), size, _SYSTEM_ICON_INDEX))
+        return int(info.icon_index)
+
+    return {"index": index(path), "others": {file: index(file) for file in beside}}

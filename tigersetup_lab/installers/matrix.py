@@ -151,6 +151,25 @@ class WinGet(Section):
     commands: list[str] = []
 
 
+class ActionCache(Section):
+    path: GuestPath
+    built_by: Text
+    first_line: Text
+    """May hold ``{version}``."""
+
+
+class ActionEffects(Section):
+    """What a TigerSetup package's custom actions write, which its installer cannot tell."""
+
+    markers: dict[str, GuestPath] = {}
+    """By action: a file that each of its runs writes."""
+    record: GuestPath | None = None
+    """Gains a line from each action that completes."""
+    cache: ActionCache | None = None
+    failure_exit_code: int | None = None
+    """Of the optional post-install action, which must fail."""
+
+
 class Switches(Section):
     """Each replaces what the lab knows of the installer's technology."""
 
@@ -200,6 +219,7 @@ class Matrix(Section):
     dependencies: dict[str, Dependency] = {}
     legacy: Legacy | None = None
     winget: WinGet | None = None
+    actions: ActionEffects | None = None
 
 
 def read_matrix(path: Path) -> Matrix:

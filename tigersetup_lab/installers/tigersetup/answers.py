@@ -66,6 +66,7 @@ class ActionRun(Document):
     operation: str
     status: str
     exit_code: int | None = None
+    code: str | None = None
 
 
 class Migration(Document):

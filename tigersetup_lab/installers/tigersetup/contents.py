@@ -3,7 +3,7 @@
 Paths inside a package use ``/``, and a string that is not set is empty.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 from typing import Literal
 
@@ -259,6 +259,25 @@ class Contents(Document):
         left_empty = _folders(self.files) - _folders(kept.get("files", []))
         folders = [folder for folder in self.directories if folder not in left_empty]
         return self.model_copy(update={**kept, "directories": folders})
+
+    def favouring(self, entries: Iterable[Gated], wanted: bool = True) -> dict[str, bool | str]:
+        """Return the options that select as many of these entries as they can, or as few.
+
+        ``contents.favouring(contents.firewall_rules, False)`` is ``{"firewall": False}``.
+        """
+        conditions = [entry.when for entry in entries if entry.when]
+        chosen = {}
+        for option in self.options:
+            if asked := [when.equals.lower() for when in conditions if when.option == option.name]:
+                values: list[bool | str] = [c.value for c in option.choices] or [True, False]
+                counts = {value: asked.count(str(value).lower()) for value in values}
+                chosen[option.name] = (max if wanted else min)(counts, key=counts.__getitem__)
+        return chosen
+
+    def actions_on(self, operation: str | None) -> list[Action]:
+        """Return the actions that an operation runs, in their order."""
+        due = [action for action in self.actions if operation in action.run_on]
+        return sorted(due, key=lambda action: not action.phase.startswith("pre-"))
 
     def operation(self, file: File, kind: str = "install") -> int:
         """Return the number of the operation that writes a file, with the default options."""

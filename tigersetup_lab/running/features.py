@@ -1,0 +1,265 @@
+"""A chain of changes to one installation, with the same evidence read after each.
+
+The chain keeps the selection that the engine should have recorded. Every expectation follows from
+that selection and from the package, so a row states only what it does and how that must end.
+"""
+
+import ntpath
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..checks import actions, tigersetup
+from ..checks.core import Check
+from ..checks.resources import Survey, follow_selection, none_yet, resolves
+from ..checks.tigersetup import no_folder, no_installation, shipped_files, verifies
+from ..evidence.base import Missing, Observed, Probe
+from ..evidence.commands import Command, Run, RunAs
+from ..evidence.files import Inventory, ReadFile, RemoveFile, WriteFile
+from ..evidence.integration import RemoveFirewallRules, ResolveName
+from ..evidence.registry import VARIABLES, DeleteValue, Scope, WriteValue
+from ..installers.tigersetup.contents import Action, Selection
+from ..installers.tigersetup.package import TigerSetup, log_of
+from ..installers.tigersetup.resources import APP_PATHS, dotted, resources
+from .batch import Batch, Part
+from .row import Row, Step
+
+_ELSEWHERE = r"C:\Elsewhere"
+# Its file has another name, so that nothing but its App Paths entry can lead there.
+_CONTROL, _DECOY = "tigersetup-lab-control.exe", r"C:\TigerSetupLab\work\not-a-program.exe"
+
+
+@dataclass(frozen=True)
+class Ending:
+    exit_code: int = 0
+    code: str | None = None
+    outcome: str | None = None
+
+
+INSTALLED = Ending(0, "ok", "installed")
+
+
+@dataclass
+class Change(Part):
+    command: Run
+    log: ReadFile
+
+
+class Features:
+    def __init__(self, row: Row, package: TigerSetup, scope: Scope, run_as: RunAs) -> None:
+        self.package, self.scope, self.run_as = package, scope, run_as
+        self.site = package.site(scope)
+        self._row, self._batch = row, Batch(row)
+        self._selection: Selection | None = None
+        self._previous = True
+        self._cached_version: str | None = None
+        self._before = Survey(
+            self.site, [*self._survey(True).resources, *self._survey(False).resources]
+        )
+        # An elevated process ignores per-user App Paths.
+        asks_shell = scope == "machine" or run_as == "interactiveUser"
+        self._control = self._resolve(_CONTROL) if asks_shell else None
+        if not package.matrix.actions:
+            row.untested("what the actions write, since lab-matrix.json has no actions")
+
+    def seed(self) -> None:
+        """Give each variable another value, which must come back; then look at the machine."""
+        seeds: list[Probe] = [
+            WriteValue(key=VARIABLES[self.scope], value=variable.name, data=_ELSEWHERE)
+            for variable in self.package.contents.environment_variables
+        ]
+        if self._control:
+            key = rf"{self.site.software}\{APP_PATHS}\{self._control.name}"
+            decoy = WriteFile(path=_DECOY, text="Not a program.")
+            seeds += [decoy, WriteValue(key=key, value="", data=_DECOY), self._control]
+        part = self._batch.part("seed", *seeds, *self._before)
+        part.expect(lambda seen: none_yet("clean", seen, self._before))
+
+    def install(
+        self,
+        name: str,
+        operation: str | None,
+        options: Selection | None = None,
+        *,
+        ends: Ending = INSTALLED,
+        faults: Sequence[str] = (),
+        failing: Action | None = None,
+    ) -> Change:
+        """Run the older installer for an ``install``, else the newer. None is no operation."""
+        previous = operation == "install"
+        command = self.package.install(
+            self.scope,
+            previous=previous,
+            name=name,
+            options=options,
+            faults=faults,
+            run_as=self.run_as,
+        )
+        tried = self.package.release(previous).contents.selection(self._selection, options)
+        if ends.exit_code == 0:
+            self._selection, self._previous = tried, previous
+        return self._change(command, operation, ends, tried, previous, failing)
+
+    def repair(self, *first: Probe) -> Change:
+        command = self.package.repair(self.scope, run_as=self.run_as)
+        change = self._change(command, "repair", Ending(0, "ok"), self._selection)
+        change.probes[:0] = first
+        return change
+
+    def uninstall(self) -> Change:
+        command = self.package.uninstall(self.scope, run_as=self.run_as)
+        recorded, self._selection = self._selection, None
+        return self._change(command, "uninstall", Ending(0, None, "uninstalled"), recorded)
+
+    def damage(self) -> dict[str, Probe]:
+        """Return ways to destroy what is owned, by the finding that verify must give for each."""
+        contents, site = self.package.contents, self.site
+        scheme = rf"{site.software}\Classes\{contents.url_protocols[0].scheme}\shell\open\command"
+        links = sorted(contents.selected(self._selection).shortcuts, key=lambda s: s.kind != "url")
+        variable = contents.environment_variables[0].name
+        damage: dict[str, Probe] = {
+            "environment_variable_missing": DeleteValue(key=VARIABLES[self.scope], value=variable),
+            "registry_value_missing": DeleteValue(key=scheme, value=""),
+            "firewall_rule_missing": RemoveFirewallRules(name=contents.firewall_rules[0].name),
+        }
+        if link := next(filter(None, map(site.link, links)), None):
+            damage["shortcut_missing"] = RemoveFile(path=link)
+        return damage
+
+    def run(self) -> None:
+        self._batch.run()
+
+    def _survey(self, previous: bool) -> Survey:
+        site, release = (
+            self.package.site(self.scope, previous=previous),
+            self.package.release(previous),
+        )
+        return Survey(site, resources(release, site, elevated=self.run_as != "interactiveUser"))
+
+    def _resolve(self, program: str) -> ResolveName:
+        return ResolveName(name=ntpath.basename(program), run_as=self.run_as)
+
+    def _change(
+        self,
+        command: Run,
+        operation: str | None,
+        ends: Ending,
+        tried: Selection | None,
+        previous: bool = False,
+        failing: Action | None = None,
+    ) -> Change:
+        change = Change(command.name, [command], [], command, log_of(command))
+        self._batch.add(change)
+        change.expect(lambda seen: _ended(seen[command], command.name, ends))
+        release = self.package.release(previous)
+        due = release.contents.selected(tried).actions_on(operation)
+        if failing:
+            due = due[: due.index(failing) + 1]
+        ran = [(action.name, "failed" if action == failing else "completed") for action in due]
+        change.expect(lambda seen: actions.actions_ran("actions.run", seen[command], ran))
+        if operation:
+            change.probes.append(change.log)
+            code = f"transaction.{operation}"
+            change.expect(lambda seen: tigersetup.transaction_kind(code, seen[command], operation))
+        if operation and due:
+            change.expect(
+                lambda seen: actions.actions_told("actions.operation", seen[command], operation)
+            )
+        self._read_effects(change, dict(ran), release.version)
+        self._read_installation(change)
+        self._read_resources(change)
+        return change
+
+    def _read_effects(self, change: Change, ran: dict[str, str], version: str) -> None:
+        """What an action should write is removed first: an earlier run's would pass for it."""
+        if not (effects := self.package.matrix.actions):
+            return
+
+        def watch(path: str, *, anew: bool = True) -> ReadFile:
+            change.probes[:0] = [RemoveFile(path=path, missing_ok=True)] * anew
+            change.probes.append(file := ReadFile(path=path))
+            return file
+
+        markers = {action: watch(path) for action, path in effects.markers.items()}
+        change.expect(lambda seen: _markers(seen, markers, ran))
+        if effects.record:
+            record, count = watch(effects.record), list(ran.values()).count("completed")
+            change.expect(lambda seen: actions.recorded_runs("actions.record", seen[record], count))
+        if cache := effects.cache:
+            if cache.built_by in ran:
+                self._cached_version = version
+            file = watch(cache.path, anew=cache.built_by in ran)
+            line = cache.first_line.replace("{version}", self._cached_version or version)
+            change.expect(
+                (lambda seen: actions.file_exists("actions.cache.absent", seen[file], False))
+                if self._selection is None
+                else (lambda seen: actions.starts_with_line("actions.cache", seen[file], line))
+            )
+
+    def _read_installation(self, change: Change) -> None:
+        selection, release = self._selection, self.package.release(self._previous)
+        other = self.package.release(not self._previous)
+        state = self.package.state(
+            self.scope, previous=self._previous, run_as=self.run_as, suffix=f"-{change.name}"
+        )
+        programs = Inventory(path=self.site.state, hashes=True)
+        wanted = release.contents.selected(selection)
+        detected = (dependency.detect for dependency in wanted.dependencies)
+        kept = [Inventory(path=rule.path) for rule in detected if rule.kind == "directory-version"]
+        change.probes += [state.verify, state.inspect, state.root, programs, *kept]
+
+        def removed(seen: Step) -> Iterator[Check]:
+            yield verifies("verify.absent", seen[state.verify], "not_installed")
+            yield no_installation("inspect.absent", seen[state.inspect])
+            yield no_folder("root.removed", seen[state.root])
+            yield no_folder("state.removed", seen[programs])
+            yield from (actions.has_files("prereq.kept", seen[folder]) for folder in kept)
+
+        def installed(seen: Step) -> Iterator[Check]:
+            inspect = seen[state.inspect]
+            yield verifies("verify.ok", seen[state.verify])
+            yield tigersetup.installed_version("inspect.version", inspect, [release.version])
+            yield tigersetup.transaction_closed("inspect.transaction", inspect)
+            for option, value in (selection or {}).items():
+                yield tigersetup.option_recorded(f"option.{option}", inspect, option, value)
+            retired = [f.windows_path for each in (release, other) for f in each.contents.files]
+            yield from shipped_files("files", seen[state.root], release.digests(selection), retired)
+            yield from (actions.has_files("prereq.present", seen[folder]) for folder in kept)
+            for action in wanted.actions_on("uninstall"):
+                if action.packaged:
+                    code = f"actions.stored.{action.name}"
+                    yield actions.stored(code, seen[programs], action.packaged)
+
+        change.expect(removed if selection is None else installed)
+
+    def _read_resources(self, change: Change) -> None:
+        selection, survey, control = self._selection, self._survey(self._previous), self._control
+        change.probes += survey
+        change.expect(lambda seen: follow_selection(seen, survey, self._before, selection))
+        if control is None:
+            return
+        code = "removed.apppaths.resolves" if selection is None else "apppaths.resolves"
+        asked = [
+            (entry, self._resolve(entry.executable)) for entry in survey.site.contents.app_paths
+        ]
+        change.probes += [probe for _, probe in asked]
+
+        def resolved(seen: Step) -> Iterator[Check]:
+            for entry, probe in asked:
+                wanted = selection is not None and entry.wanted(selection)
+                yield resolves(
+                    code, seen[probe], seen[control], entry.executable if wanted else None
+                )
+
+        change.expect(resolved)
+
+
+def _ended(command: Observed[Command], name: str, ends: Ending) -> Check:
+    code = f"{name}.ran" if isinstance(command, Missing) else f"{name}.exit"
+    return tigersetup.reports(code, command, **vars(ends))
+
+
+def _markers(seen: Step, markers: dict[str, ReadFile], ran: dict[str, str]) -> Iterator[Check]:
+    for action, file in markers.items():
+        code = f"actions.{'marker' if action in ran else 'nomarker'}"
+        name = dotted(ntpath.basename(file.path))
+        yield actions.file_exists(f"{code}.{name}", seen[file], action in ran)
