@@ -12,6 +12,7 @@ _COMMANDS = {
     "check": "run the lifecycle rows on an installer",
     "doctor": "say whether the lab is ready, and what would make it so",
     "report": "write a run's report.html again, from its saved records",
+    "compare": "list what newly fails, passes or is left behind between two runs",
 }
 
 

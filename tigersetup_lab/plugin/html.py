@@ -82,8 +82,7 @@ class _Report(pytest_html.SelfContainedReport):  # type: ignore[misc]
 def _phases(record: RowRecord) -> list[pytest.TestReport]:
     # pytest-html escapes a test's log, but not its id.
     name = escape(text.plain(f"{record.family}/{record.row}"))
-    reason = record.error.message if record.error else record.skip and record.skip.reason
-    log = shortened(text.plain(reason) if reason else text.failure(record), 4000)
+    log = text.plain(record.skip.reason) if record.skip else shortened(text.failure(record), 4000)
     place, outcome = (name, None, name), _OUTCOMES[record.status]
     return [
         pytest.TestReport(name, place, {}, outcome, log, "call", duration=record.seconds),

@@ -7,7 +7,7 @@ import pytest
 from ..results.folder import REPORT, RunFolder
 from ..results.record import RowRecord
 from ..results.saved import SavedRun
-from . import html, options
+from . import html, junit, options
 from .declaring import DECISIVE_ROW
 from .terminal import Terminal
 
@@ -62,6 +62,7 @@ class Recorder:
         self._folder.write_summary(self._records.values())
         if self._unproved() and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
+        junit.describe(self._config, list(self._records.values()))
         self._write_report()
 
     def _write_report(self) -> None:

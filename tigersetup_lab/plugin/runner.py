@@ -164,9 +164,7 @@ class Runner:
             pytest.fail(text.plain(f"--lab-strict: {record.skip.reason}"), pytrace=False)
         if record.skip:
             pytest.skip(text.plain(record.skip.reason))
-        if record.error:
-            pytest.fail(record.error.message, pytrace=False)
-        if record.status == "FAIL" or (strict and record.status == "WARN"):
+        if record.status in ("FAIL", "ERROR") or (strict and record.status == "WARN"):
             pytest.fail(text.failure(record), pytrace=False)
 
     @pytest.hookimpl(tryfirst=True)

@@ -147,6 +147,10 @@ class ChangeRecord(Model):
     before: str | None = None
     after: str | None = None
 
+    @property
+    def sign(self) -> str:
+        return "+" if self.before is None else "-" if self.after is None else "~"
+
 
 MachineChanges = dict[str, list[ChangeRecord]]
 """By command: what an install changed, and what is still different after an uninstall."""

@@ -7,7 +7,15 @@ from pydantic import TypeAdapter, ValidationError
 
 from ..errors import InputError
 from .folder import SUMMARY, RunFolder
-from .record import Error, LabRecord, MachineChanges, RowRecord, RowStatus, SummaryLine
+from .record import (
+    Error,
+    LabRecord,
+    MachineChanges,
+    PackageRecord,
+    RowRecord,
+    RowStatus,
+    SummaryLine,
+)
 
 _NO_LAB = LabRecord(name="", description="not recorded")
 
@@ -35,6 +43,10 @@ class SavedRun:
     def labs(self) -> list[str]:
         known = (record.lab.description for record in self.records if record.lab is not _NO_LAB)
         return list(dict.fromkeys(known)) or [_NO_LAB.description]
+
+    @property
+    def packages(self) -> list[PackageRecord]:
+        return list({str(r.package): r.package for r in self.records if r.package}.values())
 
     def changes(self, record: RowRecord) -> MachineChanges | None:
         """Return what the row saw change; None if its file is lost or damaged."""

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ..checks.acceptance import covers, entry_for
-from ..checks.core import Check, Status, listed
+from ..checks.core import Check, Status, listed, worst
 from .record import RowRecord
 
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _SHOWN_PER_RULE = 10
+_SHOWN_PER_ROW = 50
 
 
 def plain(text: str) -> str:
@@ -17,15 +18,26 @@ def plain(text: str) -> str:
     return _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
 
 
+def _at_fault(record: RowRecord) -> list[Check]:
+    status = worst(record.checks)
+    return [check for check in record.checks if check.status == status != "PASS"]
+
+
+def codes(record: RowRecord) -> list[str]:
+    """Return the codes that fail in a row, or else those that warn."""
+    return list(dict.fromkeys(check.code for check in _at_fault(record)))
+
+
 def failure(record: RowRecord) -> str:
-    """Return a failed row's account of itself."""
-    checks = [check for check in record.checks if check.status == "FAIL"] or [
-        check for check in record.checks if check.status == "WARN"
-    ]
-    lines = [plain(f"{check.code}: {check.message}") for check in checks[:50]]
-    if rest := len(checks) - len(lines):
-        lines.append(f"... and {rest} more, in {record.row}.json")
-    return "\n".join(lines)
+    """Return a failed row's account of itself. JUnit keeps its start, so the codes come first."""
+    checks = _at_fault(record)
+    lines = [record.error.message] if record.error else []
+    if len(checks) > 1:
+        lines.append(", ".join(codes(record)))
+    lines += [f"{check.code}: {check.message}" for check in checks[:_SHOWN_PER_ROW]]
+    if rest := checks[_SHOWN_PER_ROW:]:
+        lines.append(f"... and {len(rest)} more, in {record.row}.json")
+    return "\n".join(map(plain, lines))
 
 
 @dataclass

@@ -40,7 +40,7 @@ def render(run: SavedRun, base: str = "") -> str:
         page = template.render(
             run=run, overview=overview, timelines=timelines, files=files, most=most
         )
-        if len(page.encode()) - files.forget_embedded() <= _TEXT_BYTES:
+        if len(page.encode()) - files.picture_bytes <= _TEXT_BYTES:
             break
     return page
 

@@ -35,15 +35,11 @@ class Diff:
     """Shows at most about `most` lines. What was damaged comes before what was only added."""
 
     def __init__(self, changes: Sequence[ChangeRecord], most: int) -> None:
-        self.signs = Counter(map(_sign, changes))
+        self.signs = Counter(change.sign for change in changes)
         files = [change for change in changes if change.what in ("file", "folder")]
         registry = [change for change in changes if change.what in ("key", "value")]
         self.groups = _groups(files, most // 2 + 1) + _groups(registry, most // 2 + 1)
         self.hidden = len(changes) - sum(len(group.lines) + group.hidden for group in self.groups)
-
-
-def _sign(change: ChangeRecord) -> str:
-    return "+" if change.before is None else "-" if change.after is None else "~"
 
 
 def _groups(changes: Sequence[ChangeRecord], most: int) -> list[Group]:
@@ -59,7 +55,7 @@ def _groups(changes: Sequence[ChangeRecord], most: int) -> list[Group]:
 
 
 def _line(change: ChangeRecord) -> Line:
-    sign, name = _sign(change), change.subject.rpartition("\\")[2]
+    sign, name = change.sign, change.subject.rpartition("\\")[2]
     if change.what != "value":
         return Line(sign, name if change.what == "file" else f"{name}\\")
     if change.before is None or change.after is None:

@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from codecs import BOM_UTF16_LE
+from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 from io import BytesIO
@@ -32,29 +33,19 @@ class Files:
         self._folder, self._base = run.folder, base
         self._file = cache(run.folder.file)
         self.pictures: dict[str, Thumbnail] = {}
-        self._embedded = 0
-        room = _PICTURE_BYTES
-        # If not all pictures fit, those of failed rows do, and then the contact sheet's.
-        for record in sorted(run.records, key=lambda r: (r.status != "FAIL", r.family != "ui")):
-            for path in (artifact.path for step in record.steps for artifact in step.artifacts):
-                file = self._file(path) if room > 0 and path.lower().endswith(".png") else None
-                if file and (thumbnail := _thumbnail(file)):
-                    self.pictures[path] = thumbnail
-                    room -= len(thumbnail.source) * (2 if record.family == "ui" else 1)
+        self.picture_bytes = 0
+        for path, copies in _wanted(run).items():
+            if (file := self._file(path)) and (thumbnail := _thumbnail(file)):
+                size = len(thumbnail.source) * copies
+                if self.picture_bytes + size > _PICTURE_BYTES:
+                    break
+                self.picture_bytes += size
+                self.pictures[path] = thumbnail
 
     def link(self, path: str | None) -> str | None:
         if (file := self._file(path)) is None:
             return None
         return quote(self._base + self._folder.relative(file), errors="surrogateescape")
-
-    def embed(self, path: str) -> Thumbnail:
-        self._embedded += len(self.pictures[path].source)
-        return self.pictures[path]
-
-    def forget_embedded(self) -> int:
-        """Return the bytes of pictures that were handed out since the last call."""
-        embedded, self._embedded = self._embedded, 0
-        return embedded
 
     def tail(self, path: str) -> list[str]:
         """Return the last lines of a log, without reading all of it."""
@@ -69,6 +60,16 @@ class Files:
             return []
         lines = content.removeprefix("\ufeff").splitlines()
         return lines[1:] if start and len(lines) > 1 else lines
+
+
+def _wanted(run: SavedRun) -> Counter[str]:
+    """Count how often the page shows each picture: failed rows' first, then the contact sheet's."""
+    copies: Counter[str] = Counter()
+    for record in sorted(run.records, key=lambda r: (r.status != "FAIL", r.family != "ui")):
+        for path in (artifact.path for step in record.steps for artifact in step.artifacts):
+            if path.lower().endswith(".png"):
+                copies[path] += 2 if record.family == "ui" else 1
+    return copies
 
 
 def _thumbnail(file: Path) -> Thumbnail | None:

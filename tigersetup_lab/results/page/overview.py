@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC
 
 from .. import text
-from ..record import PackageRecord, RowRecord
+from ..record import RowRecord
 from . import findings
 
 _PAGE = re.compile(r"([^/]*)-page-(\d{1,3})\.png$", re.IGNORECASE)
@@ -41,8 +41,6 @@ class Overview:
         counts = Counter(map(state, records))
         self.tally = [(key, counts[key], word) for key, word in _WORDS.items() if counts[key]]
         self.baselines = list(dict.fromkeys(record.baseline for record in records))
-        packages = {str(record.package): record.package for record in records if record.package}
-        self.packages: list[PackageRecord] = list(packages.values())
         starts = [record.started_at.astimezone(UTC) for record in records if record.started_at]
         self.started = min(starts, default=None)
         self.seconds = sum(record.seconds for record in records)
