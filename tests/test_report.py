@@ -182,7 +182,8 @@ def test_eighty_rows_of_the_worst_kind_stay_under_25_mb(tmp_path):
     rows = [record(f"r{n}", *checks, family="ui", changes="c.json", steps=steps) for n in range(80)]
     save(tmp_path, *rows, files={"c.json": changes} | dict.fromkeys(pictures, picture.getvalue()))
     page = Page(tmp_path)
-    assert 10e6 < (tmp_path / "report.html").stat().st_size < 25e6
+    assert (tmp_path / "report.html").stat().st_size < 25e6
+    assert set() < set(page.pictures) < set(pictures) < set(page.links)
     assert page.text.count("400 added") == 80
 
 
