@@ -1,11 +1,12 @@
 """Which runtimes a machine had before a row, and has after it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
 from ..evidence.base import Observed, collected
 from ..evidence.commands import Command
 from ..evidence.runtimes import Detected
+from ..installers.tigersetup.answers import Outcome
 from .commands import how_it_ended
 from .core import Verdict, holds, judge, unproved
 
@@ -53,4 +54,23 @@ def still_there(runtime: Observed[Detected]) -> Verdict:
         "no version of it",
         subject=runtime.name,
         remedy="Acquire a missing runtime, and leave it: other programs come to depend on it.",
+    )
+
+
+@judge
+def stopped_at(install: Observed[Command], missing: Collection[str]) -> Verdict:
+    named = Outcome.of(install).dependency
+    return holds(
+        named in missing, f"the outcome to name {' or '.join(missing)}", named or "no dependency"
+    )
+
+
+@judge
+def acquired(install: Observed[Command], runtime: str) -> Verdict:
+    action = next((d.action for d in Outcome.of(install).dependencies if d.id == runtime), None)
+    return holds(
+        action in ("installed", "reboot_required"),
+        f"the run to have installed {runtime}",
+        f"the action {action}" if action else "no word of it",
+        subject=runtime,
     )

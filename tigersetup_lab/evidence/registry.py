@@ -82,3 +82,17 @@ class ReadVariable(Probe, Answers[Variable]):
 
     kind = "registry.variable"
     variable: str
+
+
+class Appended(Model):
+    text: str
+    """With its placeholders expanded."""
+
+
+class AppendToVariable(Probe, Answers[Appended]):
+    """Add text to a variable stored in one of `VARIABLES`, and make it ``REG_EXPAND_SZ``."""
+
+    kind = "variables.append"
+    key: str
+    variable: str
+    text: str

@@ -15,7 +15,7 @@ _TOKEN_ELEVATION = 20
 
 
 def describe(context: Context) -> dict[str, Any]:
-    advapi32, token, sid = library("advapi32"), wintypes.HANDLE(), wintypes.LPWSTR()
+    advapi32, token = library("advapi32"), wintypes.HANDLE()
     this = wintypes.HANDLE(kernel32.GetCurrentProcess())
     checked(advapi32.OpenProcessToken(this, _TOKEN_QUERY, ctypes.byref(token)))
     # TOKEN_USER begins with a pointer to the SID, which follows it in the buffer.
@@ -27,9 +27,14 @@ def describe(context: Context) -> dict[str, Any]:
             )
         )
     kernel32.CloseHandle(token)
-    checked(advapi32.ConvertSidToStringSidW(ctypes.c_void_p(user[0]), ctypes.byref(sid)))
     return {
-        "sid": sid.value,
+        "sid": sid_text(ctypes.c_void_p(user[0])),
         "elevated": bool(elevated.value),
         "variables": {name: os.environ[name] for name in PROFILE},
     }
+
+
+def sid_text(sid: ctypes.c_void_p) -> str:
+    text = wintypes.LPWSTR()
+    checked(library("advapi32").ConvertSidToStringSidW(sid, ctypes.byref(text)))
+    return text.value or ""

@@ -252,6 +252,8 @@ class WinGetSpecification(Specification):
 
 RECOVERY_FOLDER = r"C:\TigerWinLab\recovery"
 """Where a recovery scenario leaves the installer and both logs for a following job."""
+INTERRUPTED_LOG = rf"{RECOVERY_FOLDER}\interrupted-install.log"
+RECOVERY_LOG = rf"{RECOVERY_FOLDER}\recovery-run.log"
 
 UNSTATED_VERSION = "unstated"
 """Sent as the version of an installer that gives none."""

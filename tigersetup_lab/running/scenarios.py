@@ -1,6 +1,7 @@
 """Scenario specifications, generated from what is known of a package."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
@@ -125,17 +126,21 @@ def installer_scenario(
 
 
 def recovery_scenario(
-    name: str, package: Package, installed: Footprint, interruption: spec.Interruption
+    name: str,
+    package: Package,
+    installed: Footprint,
+    interruption: spec.Interruption,
+    faults: Sequence[str] = (),
 ) -> spec.RecoverySpecification:
-    """Interrupt a silent install, and recover by running it again."""
-    arguments, root = package.arguments(installed.scope), installed.layout.root
+    """Interrupt a silent install, and recover by running it again without the `faults` switches."""
+    arguments, root = installed.arguments, installed.layout.root
     return spec.RecoverySpecification(
         name=f"ts-{name.lower()}"[:32],
         product=spec.Product(display_name=package.name, install_root=root),
         installer=spec.InterruptedInstaller(
             kind=package.installer.technology.kind,
             path=str(package.installer.path),
-            arguments=arguments,
+            arguments=[*arguments, *faults],
             log_argument_template=_log_template(package),
         ),
         interruption=interruption,

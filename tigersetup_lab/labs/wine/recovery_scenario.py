@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
-from ...checks.commands import ended_well, how_it_ended
-from ...checks.core import Check, Verdict, equal, holds, judge, unproved
-from ...evidence.base import Observed, Upload, collected
-from ...evidence.commands import Command, Run, Until
+from ...checks.commands import ended_well
+from ...checks.core import Check, Verdict, equal, holds, judge
+from ...checks.recovery import landed
+from ...evidence.base import Observed, Upload
+from ...evidence.commands import Run, Until
 from ...evidence.files import Folder, Inventory, ReadFile
 from ...evidence.registry import UNINSTALL, ReadKey
+from ...installers.technologies import TIGERSETUP
 from ..specifications import RECOVERY_FOLDER, RecoverySpecification
 from .scenario_inputs import log_arguments, specified_installer
 from .visit import Visit
@@ -33,7 +35,9 @@ def recover(specification: RecoverySpecification, visit: Visit) -> None:
             uploads[0].destination, [*arguments, *log], name=name, uploads=uploads, **fields
         )
 
-    if cut.method == "powerOff" and visit.machine.used:
+    # Wine ignores RegFlushKey, so its power cut would take what TigerSetup has made durable.
+    loses_registry = cut.method == "powerOff" and file.kind != TIGERSETUP.kind
+    if loses_registry and visit.machine.used:
         # Wine saves the registry only now and then; earlier steps' work must not be lost too.
         visit.machine.restart()
     interrupted = install(
@@ -43,12 +47,12 @@ def recover(specification: RecoverySpecification, visit: Visit) -> None:
         timeout_seconds=cut.trigger.timeout_seconds if cut.trigger else cut.after_seconds + 60,
     )
     outcome = visit.ask(interrupted)[interrupted]
-    if cut.method == "powerOff":
+    if loses_registry:
         visit.machine.cut_power()
-    elif cut.method == "reboot":
+    elif cut.method != "process":
         visit.machine.restart()
     visit.ask(*(Inventory(path=path) for path in specification.state.paths))
-    visit.phase("interruption", [_landed("landed", outcome)])
+    visit.phase("interruption", [landed("landed", outcome)])
 
     seconds = recovery.timeout_minutes * 60
     rerun = (
@@ -64,15 +68,6 @@ def recover(specification: RecoverySpecification, visit: Visit) -> None:
     logs = (ReadFile(path=f"{RECOVERY_FOLDER}\\{run.name}.log") for run in (interrupted, rerun))
     visit.phase("rerun", ended_well(visit.ask(rerun, *logs)[rerun], recovery.success_exit_codes))
     visit.phase("after", _as_expected(specification, visit))
-
-
-@judge
-def _landed(command: Observed[Command]) -> Verdict:
-    if command.end == "triggered":
-        return Verdict("PASS", f"The installer was interrupted after {command.seconds:.2f} s.")
-    if command.end == "exited" and command.exit_code == 0:
-        return unproved("The installer finished before the cut, so this proved nothing.")
-    return holds(False, "the installer to reach the cut", how_it_ended(collected(command)))
 
 
 def _as_expected(specification: RecoverySpecification, visit: Visit) -> Iterator[Check]:
