@@ -16,7 +16,7 @@ _NSIS_SIGNATURE = b"\xef\xbe\xad\xdeNullsoftInst"
 _INNO_SIGNATURE = b"Inno Setup Setup Data ("
 _TIGERSETUP_NAMES = (b"TigerSetup", "TigerSetup".encode("utf-16-le"))
 _STAND_IN_SIGNATURE = b"TigerSetup stand-in"
-_STAND_IN = replace(TIGERSETUP, title="TigerSetup stand-in")
+_STAND_IN = replace(TIGERSETUP, title="TigerSetup stand-in", is_stand_in=True)
 
 
 def read_executable(path: Path) -> Installer:

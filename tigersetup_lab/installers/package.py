@@ -59,6 +59,7 @@ class Package:
             Trait.RUNTIMES: self.matrix.dependencies,
             Trait.LEGACY: self.legacy,
             Trait.WINGET: self.manifests,
+            Trait.WIZARD: technology.wizard is not None,
         }
         return frozenset(trait for trait, present in has.items() if present)
 

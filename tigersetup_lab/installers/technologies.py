@@ -27,6 +27,9 @@ class Technology:
     """Whether a registered ``QuietUninstallString`` shows no window at all."""
     private_files: Sequence[str] = ()
     """Patterns for its own records and scratch files, which differ from run to run."""
+    wizard: Sequence[str] | None = None
+    """The switches that open its wizard; None if the lab cannot answer one."""
+    is_stand_in: bool = False
 
     def command(self, executable: str, arguments: Sequence[str], **fields: Any) -> Run:
         return Run(executable=executable, arguments=list(arguments), **fields)
@@ -71,6 +74,7 @@ NSIS = _Nsis(
     "nsis",
     "NSIS",
     silent=["/S"],
+    wizard=[],
     # The switches of MultiUser.nsh and electron-builder; other scripts ignore them.
     scopes={"machine": ["/AllUsers"], "user": ["/CurrentUser"]},
     folder=["/D={path}"],
@@ -80,6 +84,7 @@ INNO = Technology(
     "inno",
     "Inno Setup",
     silent=["/VERYSILENT", "/SUPPRESSMSGBOXES", "/NORESTART", "/SP-"],
+    wizard=["/NORESTART"],
     scopes={"machine": ["/ALLUSERS"], "user": ["/CURRENTUSER"]},
     folder=["/DIR={path}"],
     log=["/LOG={path}"],
@@ -98,6 +103,7 @@ TIGERSETUP = Technology(
     "tigersetup",
     "TigerSetup",
     silent=["install", "--quiet"],
+    wizard=["install"],
     scopes={"machine": ["--scope", "machine"], "user": ["--scope", "user"]},
     folder=["--install-root", "{path}"],
     log=["--log", "{path}"],

@@ -72,6 +72,11 @@ class Environment(LabDocument):
     network: Network | None = None
     dependencies: list[Runtime] = []
 
+    @property
+    def theme(self) -> str | None:
+        theme = self.interactive.theme if self.interactive else None
+        return theme.apps if isinstance(theme, Theme) else theme
+
 
 class LabCheck(LabDocument):
     name: str = ""

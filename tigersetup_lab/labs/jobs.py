@@ -10,7 +10,6 @@ from pydantic import ValidationError
 
 from ..capabilities import Capability
 from ..evidence.base import Answers, DesktopUse, M, Missing, Observed, Probe, Upload
-from ..evidence.commands import Run
 
 Answer = dict[str, Any]
 """``label`` and ``kind``, with the probe's ``value`` or its ``error``."""
@@ -39,8 +38,8 @@ class Job:
 
     @property
     def timeout_minutes(self) -> int:
-        commands = sum(probe.timeout_seconds for probe in self.probes if isinstance(probe, Run))
-        return 5 + int(commands // 60)
+        waits = sum(getattr(probe, "timeout_seconds", 0) for probe in self.probes)
+        return 5 + int(waits // 60)
 
 
 class Observations:

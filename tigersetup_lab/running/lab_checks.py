@@ -6,7 +6,7 @@ from typing import Any
 
 from ..checks.core import Check, Verdict
 from ..labs.contract import LabRun, Lease
-from ..labs.documents import Environment, LabCheck, Theme
+from ..labs.documents import Environment, LabCheck
 
 _DETAILS = ("rule", "subject", "expected", "found", "remedy", "about")
 
@@ -37,13 +37,12 @@ def as_requested(environment: Environment | None, lease: Lease) -> Iterator[Chec
     """Compare what the lab measured with the request, which it may not have honoured."""
     measured, asked = environment or Environment(), lease.conditions
     desktop, network = measured.interactive, measured.network
-    theme = desktop and desktop.theme
     settings = {
         "baseline": (lease.baseline, measured.baseline),
         "offline": ("offline" if asked.offline else None, network and network.state),
         "language": (asked.language, desktop and desktop.ui_language),
         "scale": (asked.scale_percent, desktop and desktop.scale_percent),
-        "theme": (asked.theme, theme.apps if isinstance(theme, Theme) else theme),
+        "theme": (asked.theme, measured.theme),
     }
     for name, (wanted, found) in settings.items():
         if wanted is None:

@@ -161,11 +161,14 @@ class NativeDesktop:
     def prompt_is_up(self) -> bool:
         return bool(simulation.prompts())
 
-    def await_prompt(self, since: datetime, seconds: float) -> dict[str, Any]:
+    def now(self) -> object:
+        return datetime.now()
+
+    def await_prompt(self, since: object, seconds: float) -> dict[str, Any]:
         prompted = until(self.prompt_is_up, seconds)
         return {"prompted": prompted, "secure_desktop": prompted}
 
-    def answer_prompt(self, since: datetime, approve: bool) -> dict[str, Any]:
+    def answer_prompt(self, since: object, approve: bool) -> dict[str, Any]:
         return simulation.answer_prompt(approve)
 
 

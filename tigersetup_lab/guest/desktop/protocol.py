@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -114,10 +113,13 @@ class Desktop(Protocol):
     def prompt_is_up(self) -> bool:
         """Whether an elevation prompt has taken over the input."""
 
-    def await_prompt(self, since: datetime, seconds: float) -> dict[str, Any]:
-        """Return ``prompted`` and ``secure_desktop`` for a prompt raised after that local time."""
+    def now(self) -> object:
+        """Mark the moment before a click, so that only the prompt it raises is answered."""
 
-    def answer_prompt(self, since: datetime, approve: bool) -> dict[str, Any]:
+    def await_prompt(self, since: object, seconds: float) -> dict[str, Any]:
+        """Return ``prompted`` and ``secure_desktop`` for a prompt raised after that moment."""
+
+    def answer_prompt(self, since: object, approve: bool) -> dict[str, Any]:
         """Return ``performed``, ``reason``, ``method`` and the newly ``elevated`` processes.
 
         Each of those has ``process_id``, ``executable``, ``command_line`` and ``integrity``.

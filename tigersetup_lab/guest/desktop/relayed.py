@@ -1,7 +1,4 @@
-"""TigerWinLab's desktop, through the lab's own PowerShell functions.
-
-Replies are read in any case and with any field missing, and a list may arrive as its only element.
-"""
+"""TigerWinLab's desktop, through the lab's own PowerShell functions."""
 
 import json
 from collections.abc import Collection, Iterator
@@ -11,6 +8,7 @@ from itertools import count
 from typing import Any
 
 from ..context import HOME, Context
+from ..relay import RelayError, Reply, listed
 from ..waiting import until
 from .processes import Descendants
 from .protocol import Box, Control, Kind, Picture, Program, Window
@@ -28,14 +26,10 @@ _runs = count(1)
 
 
 def _get(reply: Any, *path: str) -> Any:
+    """Any field of a reply may be missing."""
     for name in path:
-        fields = reply.items() if isinstance(reply, dict) else ()
-        reply = next((value for key, value in fields if key.lower() == name.lower()), None)
+        reply = reply.get(name) if isinstance(reply, dict) else None
     return reply
-
-
-def _each(reply: Any) -> list[Any]:
-    return [item for item in (reply if isinstance(reply, list) else [reply]) if item is not None]
 
 
 def _box(reply: Any) -> Box:
@@ -49,7 +43,7 @@ def _window(reply: Any) -> Window:
 
 
 def _automation_ids(node: Any) -> Iterator[str]:
-    for child in _each(_get(node, "children")):
+    for child in listed(_get(node, "children")):
         if identity := _get(child, "automationId"):
             yield str(identity)
         yield from _automation_ids(child)
@@ -62,14 +56,14 @@ class _TrackedRun(Descendants):
             lambda: _get(self._call("Get-TrackedRun", Run=run), "processId"), _START_SECONDS
         )
         if not started:
-            raise OSError(f"the lab started no process in {_START_SECONDS} s")
+            raise RelayError(f"the lab started no process in {_START_SECONDS} s")
         super().__init__(int(started), desktop.stop)
 
     def outcome(self) -> tuple[int | None, str]:
         if self.process_id in self.running():
             return None, ""
         ended = self._call("Wait-TrackedRun", Run=self._run, TimeoutSeconds=_START_SECONDS)
-        return _get(ended, "exitCode"), "\n".join(map(str, _each(_get(ended, "output"))))
+        return _get(ended, "exitCode"), "\n".join(map(str, listed(_get(ended, "output"))))
 
 
 class RelayedDesktop:
@@ -92,7 +86,7 @@ class RelayedDesktop:
             PassThruError=True,
         )
         if not _get(reply, "ok") and any(w.handle == window.handle for w in self.windows()):
-            raise OSError(f"{command} failed for {window}: {_get(reply, 'error')}")
+            raise RelayError(f"{command} failed for {window}: {_get(reply, 'error')}")
         return _get(reply, "result")
 
     def session(self) -> dict[str, Any]:
@@ -107,8 +101,8 @@ class RelayedDesktop:
         """Read what the lab could not clear away before the job."""
         record = self._context.path(r"%TIGERWINLAB_JOB_ARTIFACTS%\desktop-workspace.json")
         with suppress(OSError, ValueError):
-            workspace = json.loads(record.read_bytes())
-            left = _each(_get(workspace, "obstructions"))
+            workspace = json.loads(record.read_bytes(), object_hook=Reply)
+            left = listed(_get(workspace, "obstructions"))
             named = [f"{_get(w, 'className')} of {_get(w, 'processName')}" for w in left]
             return [] if _get(workspace, "clear") is True else named or ["something unnamed"]
         return None
@@ -135,8 +129,8 @@ class RelayedDesktop:
 
     def windows(self, process_ids: Collection[int] | None = None) -> list[Window]:
         filters = [{}] if process_ids is None else [{"processId": n} for n in process_ids]
-        listed = (reply for only in filters for reply in _each(self._ask("list-windows", **only)))
-        shown = (_window(reply) for reply in listed if _get(reply, "visible") is not False)
+        replies = (reply for only in filters for reply in listed(self._ask("list-windows", **only)))
+        shown = (_window(reply) for reply in replies if _get(reply, "visible") is not False)
         return [window for window in shown if min(window.box[2:]) > 1]
 
     def controls(self, window: Window) -> list[Control]:
@@ -146,8 +140,8 @@ class RelayedDesktop:
         selectors = ({"hwnd": window.handle, "automationId": identity} for identity in ids)
         found = [self._ask_of(window, "ui-find", selector=selector) for selector in selectors]
         natives = []
-        with suppress(OSError):
-            natives = _each(
+        with suppress(RelayError):
+            natives = listed(
                 self.call("Get-DialogControl", Session=self._session, Hwnd=window.handle)
             )
         by_place = {_box(native): native for native in natives}
@@ -203,7 +197,7 @@ class RelayedDesktop:
 
     def stop(self, process_id: int) -> None:
         # It may have ended with its parent.
-        with suppress(OSError):
+        with suppress(RelayError):
             self._ask("stop-process", processId=process_id)
 
     def is_elevated(self, process_id: int) -> bool | None:
@@ -213,23 +207,26 @@ class RelayedDesktop:
     def prompt_is_up(self) -> bool:
         return bool(_get(self._ask("input-desktop"), "secureDesktop"))
 
-    def _prompt(self, verb: str, since: datetime, seconds: float, **further: str) -> Any:
+    def now(self) -> object:
+        return self.call("Get-Date")
+
+    def _prompt(self, verb: str, since: object, seconds: float, **further: str) -> Any:
         return self.call(
             f"{verb}-ElevationPrompt",
-            Since=since.isoformat(),
+            Since=since,
             Session="desktop",
             TimeoutSeconds=int(seconds),
             **further,
         )
 
-    def await_prompt(self, since: datetime, seconds: float) -> dict[str, Any]:
+    def await_prompt(self, since: object, seconds: float) -> dict[str, Any]:
         reply = self._prompt("Wait", since, seconds)
         return {
             "prompted": bool(_get(reply, "prompted")),
             "secure_desktop": bool(_get(reply, "secureDesktop")),
         }
 
-    def answer_prompt(self, since: datetime, approve: bool) -> dict[str, Any]:
+    def answer_prompt(self, since: object, approve: bool) -> dict[str, Any]:
         verb = "Approve" if approve else "Deny"
         reply = self._prompt(verb, since, _PROMPT_SECONDS, CaptureName="uac-prompt.png")
         return {
@@ -243,7 +240,7 @@ class RelayedDesktop:
                     "command_line": _get(process, "commandLine") or "",
                     "integrity": _get(process, "integrityLevel") or "",
                 }
-                for process in _each(_get(reply, "elevatedProcesses"))
+                for process in listed(_get(reply, "elevatedProcesses"))
             ],
         }
 

@@ -17,11 +17,11 @@ _FOLDER = HOME / "simulation"
 _CHILD_SECONDS = 30
 
 
-def sign_in(context: Context, *, kind: str) -> None:
+def sign_in(context: Context, *, who: str) -> None:
     """Start simulating, with a ``standard`` user or an ``administrator`` at the desktop."""
-    account = "LabUser" if kind == "standard" else "LabAdmin"
+    account = "LabUser" if who == "standard" else "LabAdmin"
     _FOLDER.mkdir(exist_ok=True)
-    _write("desktop.json", {"token": kind, "account": account})
+    _write("desktop.json", {"token": who, "account": account})
 
 
 def signed_in() -> dict[str, Any]:

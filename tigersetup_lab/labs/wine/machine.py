@@ -15,6 +15,7 @@ from ...evidence.commands import Run
 from ...evidence.files import ReadFile, ReadShortcut, Shortcut, Stage
 from ...evidence.folders import Folders, ReadFolders
 from ...evidence.snapshot import FOLDER, Snapshot, TakeSnapshot
+from ...evidence.wizard import AnswerPages, StartWizard
 from ...locations import GUEST
 from ..contract import Conditions
 from ..jobs import Answer
@@ -131,6 +132,8 @@ class Machine:
             self.restart()
         elif asked.offline != earlier.offline:
             self._tell("fixture_server.switch", online=not asked.offline)
+        if asked.signed_in:
+            self._tell("desktop.simulation.sign_in", who=asked.signed_in)
 
     def restart(self) -> None:
         """Shut down cleanly, which saves the registry, and boot again."""
@@ -182,7 +185,7 @@ class Machine:
         if isinstance(probe, TakeSnapshot):
             self._latest = self._latest or self._snapshot()
             answer: Answer = {"value": self._latest}
-        elif isinstance(probe, Run):
+        elif isinstance(probe, Run | StartWizard | AnswerPages):
             answer = self._command(probe)
         else:
             answer = self._exchange(probe.request(), getattr(probe, "timeout_seconds", 0))
@@ -200,7 +203,7 @@ class Machine:
         waiting.unlink()
         self._staged.add(upload)
 
-    def _command(self, probe: Run) -> Answer:
+    def _command(self, probe: Run | StartWizard | AnswerPages) -> Answer:
         self.used = True
         self._agent.take_log()
         refused = self._refused_connections()
@@ -240,7 +243,8 @@ def _value(answer: Answer) -> Any:
 
 
 def _desktop_keys(conditions: Conditions) -> str:
-    keys: dict[str, dict[str, str | int]] = {}
+    # With no window manager to draw them, title bars would stay black.
+    keys: dict[str, dict[str, str | int]] = {r"Software\Wine\X11 Driver": {"Decorated": "N"}}
     if conditions.scale_percent:
         keys[r"Control Panel\Desktop"] = {"LogPixels": 96 * conditions.scale_percent // 100}
     if conditions.theme:

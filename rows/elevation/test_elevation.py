@@ -1,0 +1,77 @@
+"""The wizard's way to an install for all users: the shield, the prompt and the hand-over."""
+
+import pytest
+
+from tigersetup_lab import Conditions, Lifecycle, Row, case
+from tigersetup_lab.checks import elevation
+from tigersetup_lab.checks.tigersetup import no_installation
+from tigersetup_lab.evidence.elevation import Elevate, LookAtNext
+from tigersetup_lab.evidence.wizard import AnswerPages, EndWizard
+from tigersetup_lab.installers.tigersetup.package import TigerSetup
+from tigersetup_lab.installers.wizards import ALL_USERS, ME_ONLY, NEXT, start_wizard
+from tigersetup_lab.running.elevation import (
+    ALREADY_ELEVATED,
+    CONSENT,
+    CREDENTIALS,
+    FOR_ME,
+    NEEDS,
+    Completion,
+    Route,
+    need_tokens,
+)
+
+pytestmark = pytest.mark.lab_row(needs=NEEDS)
+
+
+def test_shield_refuse(row: Row, package: TigerSetup) -> None:
+    """The shield follows the choice; a refused prompt leaves a usable wizard and no install."""
+    need_tokens(row, package)
+    start, inspect = start_wizard(package, language="en-US"), package.inspect("machine")
+    plain = LookAtNext(name="me-only", choose=ME_ONLY)
+    chosen = LookAtNext(name="all-users", choose=ALL_USERS)
+    hovered = LookAtNext(name="hovered", hover=True)
+    undone = LookAtNext(name="me-only-again", choose=ME_ONLY)
+    again, refuse = LookAtNext(name="all-users-again", choose=ALL_USERS), Elevate(approve=False)
+    seen = row.job(
+        "elevation",
+        *(start, plain, chosen, hovered, undone, again, refuse, EndWizard(), inspect),
+        conditions=Conditions(language="en-US", scale_percent=100, signed_in="standard"),
+    )
+
+    stages = [
+        [elevation.shows("scope.page", seen[start], ME_ONLY, ALL_USERS)],
+        [
+            elevation.shield("shield.appears", seen[plain], seen[chosen], wanted=True),
+            elevation.shield("shield.persists", seen[plain], seen[hovered], wanted=True),
+            elevation.shield("shield.cleared", seen[plain], seen[undone], wanted=False),
+            elevation.prompted("elevation.requested", seen[refuse]),
+        ],
+        [
+            elevation.responsive_under_prompt("elevation.responsive", seen[refuse]),
+            elevation.answered("elevation.refused", seen[refuse]),
+        ],
+        [
+            elevation.refusal_explained("refusal.dialog", seen[refuse]),
+            elevation.usable("refusal.usable", seen[refuse], ALL_USERS, NEXT),
+            no_installation("refusal.no_install", seen[inspect]),
+        ],
+    ]
+    # Each stage rests on the last check of the one before.
+    for *checks, premise in stages:
+        row.add(checks, under="elevation")
+        if not row.add(premise, under="elevation"):
+            row.end()
+
+
+@pytest.mark.parametrize(
+    "route",
+    [
+        case("complete-uac", CREDENTIALS),
+        case("complete-uac-admin", CONSENT),
+        case("complete-elevated", ALREADY_ELEVATED),
+        case("complete-user", FOR_ME),
+    ],
+)
+def test_complete(package: TigerSetup, lifecycle: Lifecycle, route: Route) -> None:
+    """One wizard goes from its first page to a verified install, with a prompt only where due."""
+    Completion(lifecycle, package, route).job("elevation", AnswerPages(decline_offers=True))

@@ -1,0 +1,139 @@
+"""Did a wizard show its pages, in plain view, and come to its end?"""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from ..evidence.base import Observed, collected
+from ..evidence.wizard import Ending, Page, Started, Walk
+from .core import Verdict, fault, holds, judge, judge_each, listed, shortened, unproved
+
+FINISHED = ("exited", "left running")
+_STOPS = {
+    "last page": "it on its last page",
+    "no window": "no window",
+    "other title": "a window with another title",
+    "obstructed": "something on top of it",
+    "unchanging": "a page that did not change",
+    "prompt": "an elevation prompt",
+    "page limit": "more pages than the limit",
+    "timeout": "it still at work when the time was up",
+}
+
+
+def shown(page: Page) -> str:
+    """``page 2, "App Setup": Licence, I Agree (picture: wizard-page-2.png)``"""
+    labels = (shortened(" ".join(c.label.split()), 60) for c in page.controls if c.label.strip())
+    return f'page {page.number}, "{page.title}": {listed(labels, 8)} (picture: {page.picture})'
+
+
+def how_it_stopped(walk: Walk) -> str:
+    reason = _STOPS.get(walk.end, "that it ended")
+    return f"{reason} at {shown(walk.pages[-1])}" if walk.pages else f"{reason}, and no page"
+
+
+@judge
+def completed(walk: Observed[Walk], least: int = 1) -> Verdict:
+    """Every page was answered, and then the wizard closed."""
+    walk = collected(walk)
+    return holds(
+        walk.end in FINISHED and len(walk.pages) >= least,
+        f"the wizard to be answered to its end, through {least} or more pages",
+        how_it_stopped(walk),
+        subject="wizard",
+    )
+
+
+@judge
+def reached(walk: Observed[Walk], control: str) -> Verdict:
+    """The walk paused on a last page that shows this control."""
+    walk = collected(walk)
+    return holds(
+        walk.end == "last page" and walk.pages and walk.pages[-1].control(control),
+        "the wizard to reach its completion page",
+        how_it_stopped(walk),
+        subject="wizard",
+    )
+
+
+@judge
+def closed(ending: Observed[Ending], codes: Collection[int] = (0,)) -> Verdict:
+    stayed = f"{listed(ending.stayed)} still running"
+    return holds(
+        not ending.stayed and ending.exit_code in codes,
+        f"the wizard to exit with {' or '.join(map(str, codes))} and leave none of its processes",
+        stayed if ending.stayed else f"exit code {ending.exit_code}",
+        subject="wizard",
+    )
+
+
+@judge_each("Nothing lay over any page.")
+def unobstructed(walk: Observed[Walk]) -> Iterator[Verdict]:
+    if not walk.pages:
+        yield fault("pictures of the wizard", "no page", subject="wizard")
+    for page in walk.pages:
+        if page.obscured_by:
+            yield fault(
+                f"{page.picture} to show the wizard alone",
+                f"{listed(page.obscured_by)} over it",
+                subject=f"page {page.number}",
+                remedy="An obscured picture is no evidence: close that window, and run again.",
+            )
+
+
+@judge
+def titled(walk: Observed[Walk], pattern: str) -> Verdict:
+    titles = dict.fromkeys(page.title for page in walk.pages)
+    return holds(
+        titles and all(re.search(pattern, title) for title in titles),
+        f"each page's title to match {pattern}",
+        listed(titles),
+        subject="title",
+    )
+
+
+@judge
+def responsive_at_work(walk: Observed[Walk]) -> Verdict:
+    hung = [page for page in walk.pages if page.hangs]
+    if not hung and not any(page.shows_progress and page.probes for page in walk.pages):
+        return unproved("No progress page was seen, so nothing shows that it answers at work.")
+    return holds(
+        not hung,
+        "the wizard to keep answering while it works",
+        f"it frozen on {listed(map(shown, hung), 1)}",
+        subject="wizard",
+        remedy="Do the work on another thread than the window's.",
+    )
+
+
+@judge
+def clear_desktop(start: Observed[Started]) -> Verdict:
+    if (found := start.session.obstructions) is None:
+        verdict = unproved("The lab did not record what was open on the desktop.")
+    else:
+        verdict = holds(not found, "a clear desktop before the wizard", listed(found))
+    return replace(verdict, about="lab")
+
+
+@judge
+def in_theme(measured: str | None, theme: str) -> Verdict:
+    verdict = holds(
+        (measured or "").lower() == theme,
+        f"the {theme} theme",
+        measured or "that the lab did not measure it",
+        otherwise="FAIL" if measured else "WARN",
+    )
+    return replace(verdict, about="lab")
+
+
+@judge
+def pictures_kept(walk: Observed[Walk], files: Sequence[str]) -> Verdict:
+    """`files` are the artifacts of the walk's own job."""
+    kept = {file.rpartition("/")[2] for file in files}
+    lost = [page.picture for page in walk.pages if page.picture not in kept]
+    verdict = holds(
+        walk.pages and not lost,
+        f"a picture of each of the {len(walk.pages)} pages with the results",
+        f"{listed(lost)} missing" if lost else "no page",
+    )
+    return replace(verdict, about="lab")

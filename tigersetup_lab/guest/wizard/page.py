@@ -1,0 +1,68 @@
+"""One look at a wizard, and what a person would make of it in any language."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..desktop.protocol import Control, Window
+
+# Next in TigerSetup; then OK and Yes, which is also how NSIS numbers its Next.
+_FORWARD_IDS = ("#101", "#1", "#6")
+_CLOSING_LABEL = re.compile(r"(finish|close|done|zakończ)\W*", re.IGNORECASE)
+
+Identity = tuple[int, frozenset[tuple[str, int | None]]]
+
+
+def matches(control: Control, pattern: str) -> bool:
+    """``#101`` names a control by its id; anything else is a pattern for its label."""
+    if re.fullmatch(r"#\d+", pattern):
+        return control.id == pattern[1:]
+    return bool(re.search(pattern, control.label.strip(), re.IGNORECASE))
+
+
+@dataclass(frozen=True)
+class Page:
+    window: Window
+    controls: list[Control]
+
+    @property
+    def identity(self) -> Identity:
+        """Labels are left out, since a progress page rewrites its own.
+
+        Handles tell apart the pages of NSIS, which numbers each one's controls alike.
+        """
+        return self.window.handle, frozenset((c.id, c.handle) for c in self.controls)
+
+    @property
+    def shows_progress(self) -> bool:
+        return bool(self.of_kind("progress"))
+
+    def of_kind(self, *kinds: str) -> list[Control]:
+        return [control for control in self.controls if control.kind in kinds]
+
+    def find(self, pattern: str) -> Control | None:
+        return next((control for control in self.controls if matches(control, pattern)), None)
+
+    def forward(self, patterns: Sequence[str] = ()) -> Control | None:
+        """Return the button that leads on, enabled or not. Without patterns, work it out."""
+        buttons = self.of_kind("button")
+        named = (b for pattern in patterns or _FORWARD_IDS for b in buttons if matches(b, pattern))
+        # The focus can make Cancel the default, and on a progress page it is the only button.
+        guessed = (b for b in buttons if b.default and not (patterns or self.shows_progress))
+        return next(named, None) or next(guessed, None)
+
+    def consent(self) -> Control | None:
+        """Return what enables a disabled Next: in a licence's choice, accepting comes first."""
+        choices = [c for c in self.of_kind("check", "radio") if c.enabled and not c.checked]
+        return min(choices, key=lambda choice: choice.box.y, default=None)
+
+    def offers(self) -> list[Control]:
+        """Return the clicks that decline a last page's offers: to run, to read, to restart now."""
+        ticked = [box for box in self.of_kind("check") if box.checked and box.enabled]
+        later = sorted(self.of_kind("radio"), key=lambda radio: radio.box.y)[-1:]
+        return ticked + later
+
+    def closes(self, forward: Control, follows_another: bool) -> bool:
+        """Whether the work is done: it says so, or has left no way back and no way to cancel."""
+        others = [b for b in self.of_kind("button") if b.enabled and b != forward]
+        return bool(_CLOSING_LABEL.fullmatch(forward.label)) or (follows_another and not others)

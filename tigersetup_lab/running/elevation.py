@@ -1,0 +1,125 @@
+"""The ways through TigerSetup's wizard that differ in who is elevated, and when."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ..capabilities import Capability, Support, Trait
+from ..checks import elevation as judged
+from ..checks import wizard
+from ..checks.core import Check
+from ..checks.tigersetup import verifies
+from ..evidence.base import Probe
+from ..evidence.elevation import Elevate, LookAtNext
+from ..evidence.registry import Scope
+from ..evidence.wizard import AnswerPages, EndWizard
+from ..installers.tigersetup.package import TigerSetup
+from ..installers.wizards import ALL_USERS, FINISHED, ME_ONLY, start_wizard
+from ..labs.contract import Conditions
+from .lifecycle import Lifecycle
+from .row import Row, Step
+from .runtimes import Premise, Runtimes
+
+NEEDS = (Trait.TIGERSETUP, Trait.USER_SCOPE, Trait.MACHINE_SCOPE, Capability.UAC)
+
+
+@dataclass(frozen=True)
+class Route:
+    name: Literal["user", "machine", "uac"]
+    """What its check codes start with."""
+    signed_in: Literal["standard", "administrator"] = "standard"
+
+    @property
+    def scope(self) -> Scope:
+        return "user" if self.name == "user" else "machine"
+
+
+FOR_ME = Route("user")
+ALREADY_ELEVATED = Route("machine")
+CREDENTIALS = Route("uac")
+CONSENT = Route("uac", "administrator")
+
+
+def need_tokens(row: Row, package: TigerSetup) -> None:
+    """Only the stand-in takes part in a simulation. Any other installer would just be elevated."""
+    simulated = row.sessions.lab.capabilities.get(Capability.UAC) is Support.SIMULATED
+    if simulated and not package.installer.technology.is_stand_in:
+        reason = f"the lab lacks {Capability.UAC}, and can simulate it only for the stand-in"
+        row.skip(reason, lacking="lab")
+
+
+class Completion:
+    """One job that takes the wizard along a route to its completion page, and then finishes it."""
+
+    def __init__(self, lifecycle: Lifecycle, package: TigerSetup, route: Route) -> None:
+        need_tokens(lifecycle.row, package)
+        self._lifecycle, self._route = lifecycle, route
+        self.start = start_wizard(
+            package, "--json", language="en-US", elevated=route is ALREADY_ELEVATED
+        )
+        self._plain = LookAtNext(name="me-only", choose=ME_ONLY)
+        self._chosen = LookAtNext(name="all-users", choose=ALL_USERS)
+        self._elevate = Elevate(approve=True)
+        self.to_last_page = AnswerPages(pause_at_last=True)
+        self.end = EndWizard(leave_running=True)
+        run_as = "interactiveUser" if route is FOR_ME else "job"
+        self.inspect = package.inspect(route.scope, run_as=run_as)
+        self._verify = package.verify(route.scope, run_as=run_as)
+
+    def job(
+        self,
+        name: str,
+        finish: AnswerPages,
+        before: Sequence[Probe] = (),
+        after: Sequence[Probe] = (),
+    ) -> Step:
+        """Run and judge it. `before` and `after` go around the press of Finish."""
+        row, route = self._lifecycle.row, self._route
+        choice = {
+            "user": [self._plain],
+            "machine": [self._plain, self._chosen],
+            "uac": [self._plain, self._chosen, self._elevate],
+        }
+        seen = Runtimes(self._lifecycle, Premise.BOTH).job(
+            name,
+            *(self.start, *choice[route.name], self.to_last_page),
+            *(*before, finish, self.end, *after),
+            *(self.inspect, self._verify),
+            conditions=Conditions(language="en-US", scale_percent=100, signed_in=route.signed_in),
+        )
+
+        def add(*checks: Check) -> bool:
+            return row.add(checks, under=f"{name}.{route.name}")
+
+        def require(check: Check) -> None:
+            if not add(check):
+                row.end()
+
+        start, walk = seen[self.start], seen[self.to_last_page]
+        require(judged.shows("scope_page", start, ME_ONLY, ALL_USERS))
+        plain, chosen = seen[self._plain], seen[self._chosen]
+        if route.name == "uac":
+            elevation = seen[self._elevate]
+            add(judged.token("parent_unelevated", start, elevated=False))
+            add(judged.shield("shield", plain, chosen, wanted=True))
+            require(judged.prompted("prompted", elevation))
+            add(judged.responsive_under_prompt("responsive", elevation))
+            require(judged.answered("approved", elevation))
+            add(judged.one_elevated_child("child", elevation, start))
+            require(judged.child_shown("child_window", elevation))
+            add(judged.stepped_aside("parent_aside", elevation))
+            require(wizard.reached("finish", walk, FINISHED))
+            add(wizard.responsive_at_work("child_responsive", walk))
+            add(wizard.closed("parent_exit", seen[self.end]))
+            add(judged.handed_back("handback", seen[self.end]))
+        else:
+            add(judged.token("token", start, elevated=route is ALREADY_ELEVATED))
+            if route is ALREADY_ELEVATED:
+                add(judged.shield("noshield", plain, chosen, wanted=False))
+            add(judged.no_prompt("noprompt", walk, seen[finish]))
+            require(wizard.reached("finish", walk, FINISHED))
+            add(wizard.responsive_at_work("responsive", walk))
+            add(wizard.closed("exit", seen[self.end]))
+        add(judged.installed_in("installed", seen[self.inspect], route.scope))
+        add(verifies("verify", seen[self._verify]))
+        return seen
