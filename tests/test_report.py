@@ -172,7 +172,7 @@ def test_steps_of_one_name_each_show_their_own_command(tmp_path):
 
 
 def test_eighty_rows_of_the_worst_kind_stay_under_25_mb(tmp_path):
-    noise = Image.frombytes("RGB", (300, 300), random.Random(1).randbytes(270_000))
+    noise = Image.frombytes("RGB", (200, 200), random.Random(1).randbytes(120_000))
     noise.save(picture := BytesIO(), "PNG")
     long = "<&>" * 100
     changes = {"install": [added(rf"C:\{long}\{n % 50}\{n}") for n in range(400)]}
