@@ -24,6 +24,7 @@ _WM_NULL, _WM_CLOSE, _BM_GETCHECK = 0x0, 0x10, 0xF0
 # Windows itself calls a window hung after this long. Less would blame it for a busy host.
 _RESPONSE_MILLISECONDS = 5000
 _LEFT_DOWN, _LEFT_UP, _KEY_UP, _KEY_IS_UNICODE = 0x2, 0x4, 0x2, 0x4
+_SHIFT = 0x10
 _KEYS = {"Return": 0x0D, "Enter": 0x0D, "Menu": 0x12, "LWin": 0x5B}
 # By the lowest four bits of a button's style; 1 is the default button and 11 draws itself.
 _BUTTON_KINDS: dict[int, Kind] = {
@@ -78,6 +79,9 @@ class NativeDesktop:
     def controls(self, window: Window) -> list[Control]:
         usable = bool(self._user32.IsWindowEnabled(wintypes.HWND(window.handle)))
         return [self._control(child, usable) for child in visible(window.handle)]
+
+    def find(self, window: Window, label: str) -> Box | None:
+        return next((c.box for c in self.controls(window) if re.search(label, c.label)), None)
 
     def _control(self, child: Native, usable: bool) -> Control:
         name, variety = child.class_name.lower(), child.style & 0xF
@@ -138,12 +142,19 @@ class NativeDesktop:
             self._user32.mouse_event(event, 0, 0, 0, None)
 
     def press(self, *chord: str) -> None:
-        codes = [_KEYS.get(key) or ord(key.upper()) for key in chord]
+        self._hold([_KEYS.get(key) or ord(key.upper()) for key in chord])
+
+    def _hold(self, codes: list[int]) -> None:
         self._keys([(code, 0, 0) for code in codes] + [(c, 0, _KEY_UP) for c in reversed(codes)])
 
     def type(self, text: str) -> None:
-        units = memoryview(text.encode("utf-16-le")).cast("H")
-        self._keys([(0, unit, _KEY_IS_UNICODE | up) for unit in units for up in (0, _KEY_UP)])
+        """Use the layout's own keys where it has them: Wine's console hears no others."""
+        for unit in memoryview(text.encode("utf-16-le")).cast("H"):
+            modifiers, key = divmod(self._user32.VkKeyScanW(unit) & 0xFFFF, 0x100)
+            if modifiers > 1:
+                self._keys([(0, unit, _KEY_IS_UNICODE | up) for up in (0, _KEY_UP)])
+            else:
+                self._hold([_SHIFT] * modifiers + [key])
 
     def _keys(self, events: list[tuple[int, int, int]]) -> None:
         keyboard_input = struct.Struct("<I4xHHI24x")

@@ -83,6 +83,9 @@ class Desktop(Protocol):
     def controls(self, window: Window) -> list[Control]:
         """Return its visible controls; none if the window has gone."""
 
+    def find(self, window: Window, label: str) -> Box | None:
+        """Locate the element whose label matches a pattern, even where elements have no ids."""
+
     def window_at(self, x: int, y: int) -> Window | None:
         """Return the top-level window that owns that pixel."""
 

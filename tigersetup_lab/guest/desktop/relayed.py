@@ -151,6 +151,11 @@ class RelayedDesktop:
             if (element := _get(reply, "element")) and not _get(element, "offscreen")
         ]
 
+    def find(self, window: Window, label: str) -> Box | None:
+        selector = {"hwnd": window.handle, "name": label, "scope": "descendants"}
+        element = _get(self._ask_of(window, "ui-find", selector=selector), "element")
+        return _box(element) if _get(element, "bounds") else None
+
     def window_at(self, x: int, y: int) -> Window | None:
         owner = _get(self._ask("hit-test", x=x, y=y), "topLevelWindow")
         return _window(owner) if owner else None
