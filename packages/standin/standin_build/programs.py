@@ -53,4 +53,6 @@ def program(
 def sample(name: str, product: Json, file_name: str, settings: Json) -> bytes:
     """One of `standin_runtime.samples`, which finds its settings inside its own file."""
     members = {"settings.json": json.dumps(product | settings).encode()}
-    return program(f"samples.{name}", product, file_name, members, console=name == "console")
+    return program(
+        f"samples.{name}", product, file_name, members, console=name in ("console", "toolkit")
+    )
