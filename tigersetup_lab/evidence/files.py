@@ -89,7 +89,6 @@ class AwaitGone(Probe, Answers[Remains]):
 
     kind = "waiting.gone"
     paths: list[str]
-    keys: list[str] = []
     timeout_seconds: float = 0
 
 

@@ -19,20 +19,17 @@ def until(look: Callable[[], T], seconds: float, done: Callable[[T], object] = b
     return seen
 
 
-def gone(
-    context: Context, *, paths: list[str], keys: list[str], timeout_seconds: float
-) -> dict[str, Any]:
+def gone(context: Context, *, paths: list[str], timeout_seconds: float) -> dict[str, Any]:
     def matches(pattern: str) -> list[str]:
+        if pattern.startswith(("HKLM\\", "HKCU\\")):
+            return [pattern] if registry.read(context, key=pattern)["exists"] else []
         path = context.path(pattern)
         if "*" in path.name:
             return sorted(map(str, path.parent.glob(path.name)))
         return [str(path)] if path.exists() else []
 
     def remaining() -> list[str]:
-        return [
-            *(path for pattern in paths for path in matches(pattern)),
-            *(key for key in keys if registry.read(context, key=key)["exists"]),
-        ]
+        return [path for pattern in paths for path in matches(pattern)]
 
     left = until(remaining, timeout_seconds, lambda found: not found)
-    return {"sought": [*map(context.expand, paths), *keys], "remaining": left}
+    return {"sought": [*map(context.expand, paths)], "remaining": left}

@@ -25,6 +25,7 @@ _OPTIONS = {
     "manifests": ("DIR", "the package's WinGet manifests"),
     "builder": ("FILE", "tiger-setup.exe, which says what a TigerSetup installer holds"),
     "repeat": ("N", "how often the migration is repeated in each scope (default: 3)"),
+    "source": ("DIR", "the Git checkout that the installer was built from (default: this folder)"),
     "source_commit": ("COMMIT", "the commit that the installer was built from (default: HEAD)"),
     "combinations": ("LIST", "wizard captures to take, such as en-US:100:dark,pl-PL:150"),
     "baseline": ("NAME", "the baseline of rows that name none (default: TigerWinLab-Win11-Clean)"),

@@ -9,12 +9,14 @@ A job costs about 14 s on TigerWinLab, and evidence can be collected between its
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from ..checks.core import Check, Verdict, listed
 from ..evidence.base import Answers, Missing, Probe
 from .lab_checks import about_lab
 from .row import Row, Step
 
+AnyProbe = TypeVar("AnyProbe", bound=Probe)
 Expectation = Callable[[Step], Check | Iterable[Check]]
 
 
@@ -23,6 +25,11 @@ class Part:
     name: str
     probes: list[Probe]
     expectations: list[Expectation]
+
+    def read(self, probe: AnyProbe) -> AnyProbe:
+        """Ask for this after the probes so far."""
+        self.probes.append(probe)
+        return probe
 
     def expect(self, *expectations: Expectation) -> None:
         self.expectations += expectations

@@ -26,6 +26,7 @@ class Settings:
     manifests: Path | None = None
     builder: Path | None = None
     repeat: int = 3
+    source: Path | None = None
     source_commit: str = "HEAD"
     combinations: str | None = None
     baseline: str | None = None
