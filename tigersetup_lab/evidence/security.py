@@ -1,11 +1,14 @@
 """Who owns a folder, and what the signed-in standard user may do to it."""
 
+from typing import Literal
+
 from ..capabilities import Capability
 from .base import Answers, DesktopUse, Model, Probe
 
 
 class _AsStandardUser(Probe):
     path: str
+    run_as: Literal["interactiveUser"] = "interactiveUser"
 
     @property
     def needs(self) -> frozenset[Capability]:

@@ -5,8 +5,9 @@ from ctypes import wintypes
 from pathlib import Path
 from typing import Any
 
-from . import account, delegate
+from . import account
 from .context import Context
+from .desktop_session import where_it_asks
 from .win32 import checked, kernel32, library
 
 _FILE_OBJECT, _OWNER_AND_DACL = 1, 0x5
@@ -24,16 +25,9 @@ class _Entry(ctypes.Structure):
     )
 
 
-def squat(context: Context, *, path: str) -> Any:
-    return delegate.ask(context, "interactiveUser", "security.create", path=context.expand(path))
-
-
-def tamper(context: Context, *, path: str, file: str) -> Any:
-    folder, file = context.expand(path), context.expand(file)
-    return delegate.ask(context, "interactiveUser", "security.attempt", path=folder, file=file)
-
-
-def create(context: Context, *, path: str) -> dict[str, Any]:
+@where_it_asks
+def squat(context: Context, *, path: str, run_as: str) -> dict[str, Any]:
+    path = context.expand(path)
     folder = Path(path)
     existed = folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
@@ -47,8 +41,10 @@ def create(context: Context, *, path: str) -> dict[str, Any]:
     }
 
 
-def attempt(context: Context, *, path: str, file: str) -> dict[str, Any]:
+@where_it_asks
+def tamper(context: Context, *, path: str, file: str, run_as: str) -> dict[str, Any]:
     """Read the folder's access list, try to add a file to it, and try to lengthen `file`."""
+    path, file = context.expand(path), context.expand(file)
     intruder = Path(path, "written-by-a-standard-user.txt")
     return {
         "path": path,
