@@ -17,8 +17,8 @@ from tigersetup_lab.installers.tigersetup.contents import Gated, Selection
 from tigersetup_lab.installers.tigersetup.package import TigerSetup
 from tigersetup_lab.running.features import Change, Ending, Features
 
-NEEDS = [Trait.OPTIONAL_RESOURCES, Trait.PREVIOUS, Capability.FIREWALL]
-AS_USER = [*NEEDS, Trait.USER_SCOPE]
+NEEDS = (Trait.OPTIONAL_RESOURCES, Trait.PREVIOUS, Capability.FIREWALL)
+AS_USER = (*NEEDS, Trait.USER_SCOPE)
 FAIL_BEFORE_COMMIT = ["before_commit:fail"]
 
 

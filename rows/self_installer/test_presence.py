@@ -8,7 +8,7 @@ from tigersetup_lab.running import self_installer as groups
 from tigersetup_lab.running.batch import Batch
 from tigersetup_lab.running.settings import Settings
 
-NEEDS = [Trait.SELF_INSTALLER, Capability.EXPLORER, Capability.TERMINAL_TEXT]
+NEEDS = (Trait.SELF_INSTALLER, Capability.EXPLORER, Capability.TERMINAL_TEXT)
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from tigersetup_lab.running.batch import Batch
 from tigersetup_lab.running.scenarios import footprint
 from tigersetup_lab.running.winget import finished_manifests, winget_scenario
 
-NEEDS = [Trait.SELF_INSTALLER, Trait.WINGET, Capability.WINGET]
+NEEDS = (Trait.SELF_INSTALLER, Trait.WINGET, Capability.WINGET)
 AT_THE_DESKTOP = [Capability.EXPLORER, Capability.TERMINAL_TEXT]
 MANIFESTS = rf"{STAGE}\manifests"
 # The policies of winget-pkgs' own sandbox. Hash verification stays as it is.
