@@ -41,6 +41,7 @@ class Command(Model):
     stdout: str = ""
     stderr: str = ""
     error: str | None = None
+    """Why it did not start, or what its log gives as the reason for a failure."""
     running: list[str] = []
     """The executables still alive when the wait ended."""
     dialog: Dialog | None = None
@@ -65,6 +66,8 @@ class Until(BaseModel):
     path: str | None = None
     seconds: float = 0
     leave_running: bool = False
+    exact: bool = False
+    """Hold the command still from the instant when it creates `path`, if the lab can."""
 
 
 class Run(Probe, Answers[Command]):
@@ -85,6 +88,8 @@ class Run(Probe, Answers[Command]):
     timeout_seconds: float = 600
     silent: bool = True
     """Stop it if it waits on a dialog, or if only an installed program is left running."""
+    residents: list[str] = []
+    """Names of programs that an earlier run left running, and that need not be awaited."""
     until: Until | None = None
     output_limit: int = limits.OUTPUT_BYTES
     process_limit: int = limits.PROCESSES

@@ -3,23 +3,22 @@
 import ctypes
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from ctypes import wintypes
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from . import limits
-from .context import HOME, Context
+from .context import Context
 from .desktop_session import where_it_asks
-from .dialogs import DialogWatch
+from .dialogs import DialogWatch, ResidentWatch
 from .process_tree import ProcessTree
 from .win32 import checked, kernel32, library
 
 _POLL_SECONDS = 0.01
 # A small installer is done a few milliseconds after its first file.
 _SIGNAL_POLL_SECONDS = 0.0005
-_RESIDENT_SECONDS = 60
 _TOKEN_QUERY_AND_DUPLICATE = 0xA
 _SIMULATED_TOKENS = {"job": "elevated", "elevatedUser": "elevated", "interactiveUser": "standard"}
 # Wine 8 gives a new environment the Public folder for these. No installer can move them.
@@ -67,6 +66,7 @@ def run(
     timeout_seconds: float,
     silent: bool,
     until: dict[str, Any] | None,
+    residents: Sequence[str] = (),
     output_limit: int = limits.OUTPUT_BYTES,
     process_limit: int = limits.PROCESSES,
 ) -> dict[str, Any]:
@@ -85,14 +85,14 @@ def run(
         except OSError as error:
             return record | {"end": "not started", "error": str(error)}
 
-    dialogs, residents = DialogWatch(), _ResidentWatch(context, tree)
+    dialogs, launched = DialogWatch(), ResidentWatch(context, tree.root.pid, residents)
     stops: dict[str, Callable[[dict[int, str]], object]] = {
         "process limit": lambda running: len(running) > process_limit,
         "output limit": lambda _: sum(path.stat().st_size for path in outputs) > output_limit,
         "timeout": lambda _: time.monotonic() - started > timeout_seconds,
     }
     if silent:
-        stops |= {"dialog": dialogs.stuck, "left running": residents.stay}
+        stops |= {"dialog": dialogs.stuck, "left running": launched.stay}
     end, running = _wait(tree, stops, _trigger(context, until, started))
     if end == "exited" and stops["output limit"]({}):
         end = "output limit"
@@ -138,27 +138,6 @@ def _trigger(
     if until["path"]:
         return context.path(until["path"]).exists
     return lambda: time.monotonic() - started >= until["seconds"]
-
-
-class _ResidentWatch:
-    """Tells an application that the installer launched from a helper that is still installing.
-
-    A helper runs from a temporary, system or staging folder and is awaited for as long as the
-    command's timeout allows. An installed program gets a minute.
-    """
-
-    def __init__(self, context: Context, tree: ProcessTree) -> None:
-        folders = (context.variables["TEMP"], context.variables["SYSTEMROOT"], str(HOME))
-        self._helper_folders = tuple(folder.lower() + "\\" for folder in folders)
-        self._tree = tree
-        self._last_work = time.monotonic()
-
-    def stay(self, running: dict[int, str]) -> bool:
-        if self._tree.root.pid in running or any(
-            image.lower().startswith(self._helper_folders) for image in running.values()
-        ):
-            self._last_work = time.monotonic()
-        return time.monotonic() - self._last_work > _RESIDENT_SECONDS
 
 
 def _text(path: Path, limit: int) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 from ...errors import LabError
 from ...evidence.snapshot import FOLDER
 from ...locations import cached
-from . import disk, lived_in
+from . import disk, lived_in, repairs
 from .hives import Hive, blocks
 from .host import INSTALL_COMMAND, Host
 from .sandbox import Sandbox
@@ -32,7 +32,8 @@ rm "$WINEPREFIX/dosdevices/z:"
 
 class Image:
     def __init__(self, host: Host, announce: Callable[[str], None]) -> None:
-        sources = b"".join(Path(file).read_bytes() for file in (__file__, lived_in.__file__))
+        recipes = (__file__, lived_in.__file__, repairs.__file__)
+        sources = b"".join(Path(file).read_bytes() for file in recipes)
         name = hashlib.sha256(host.wine_version.encode() + sources).hexdigest()[:12]
         self._folder = cached(f"image-{name}", lambda folder: _build(folder, host, announce))
         self.prefix = self._folder / "prefix"
@@ -58,9 +59,11 @@ def _build(folder: Path, host: Host, announce: Callable[[str], None]) -> None:
         link.unlink()
         link.mkdir()
     lived_in.move_in(drive)
+    repairs.allow_user_programs(drive)
     for share in SHARES:
         (drive / "TigerSetupLab" / share).symlink_to(f"/lab/shares/{share}")
-    for name, keys in (("system.reg", lived_in.MACHINE_KEYS), ("user.reg", lived_in.USER_KEYS)):
+    user_keys = lived_in.USER_KEYS | repairs.USER_KEYS
+    for name, keys in (("system.reg", lived_in.MACHINE_KEYS), ("user.reg", user_keys)):
         with (prefix / name).open("a") as hive:
             hive.write(blocks(keys))
     (prefix / ".update-timestamp").write_text("disable\n")

@@ -27,7 +27,10 @@ _FILES = {
     f"{_PROFILE}/Desktop/Reminder.txt": "A file on the user's desktop.",
     f"{_PROFILE}/Downloads/Manual.txt": "A download.",
     f"{_PROFILE}/Pictures/Captions.txt": "A file among the pictures.",
+    f"{_PROFILE}/Music/Playlist.txt": "A file among the music.",
+    f"{_PROFILE}/Videos/Subtitles.txt": "A file among the videos.",
     f"{_PROFILE}/AppData/Roaming/Neighbour Editor/settings.ini": "[window]",
+    f"{_PROFILE}/AppData/Local/Neighbour Editor/history.txt": "Letter.txt",
     f"{_PROFILE}/AppData/Roaming/{_START_MENU}/Neighbour Notes/Read me.txt": "Another product's.",
     f"{_PROFILE}/AppData/Local/Programs/Neighbour Notes/notes.cmd": "@echo notes",
     f"ProgramData/{_START_MENU}/Neighbour Editor/Read me.txt": "Another product's.",
@@ -35,15 +38,25 @@ _FILES = {
     "Program Files/Neighbour Editor/editor.cmd": "@echo editor",
     "Program Files/Common Files/Neighbour Shared/library.txt": "Shared by other products.",
     "Program Files (x86)/Neighbour Player/player.cmd": "@echo player",
+    "Program Files (x86)/Common Files/Neighbour Shared/library.txt": "Shared by other products.",
     "users/Public/Documents/Shared.txt": "Everybody's document.",
     "users/Public/Desktop/Welcome.txt": "A file on everybody's desktop.",
 }
+_SHORTCUTS = (
+    f"{_PROFILE}/Desktop/Neighbour Notes.lnk",
+    f"{_PROFILE}/AppData/Roaming/{_START_MENU}/Neighbour Notes.lnk",
+    f"ProgramData/{_START_MENU}/Neighbour Editor.lnk",
+    "users/Public/Desktop/Neighbour Editor.lnk",
+)
+# A shell link's header, and nothing more.
+_EMPTY_LINK = bytes.fromhex("4c0000000114020000000000c000000000000046").ljust(80, b"\0")
 
 # Windows 10 and later include the .NET Framework, so an installer need not look further.
 _NET_FRAMEWORK: dict[str, str | int] = {"Install": 1, "Release": 528040, "Version": "4.8.04084"}
 _IN_BOTH_VIEWS: Keys = {
     r"Microsoft\NET Framework Setup\NDP\v4\Client": _NET_FRAMEWORK,
     r"Microsoft\NET Framework Setup\NDP\v4\Full": _NET_FRAMEWORK,
+    r"Microsoft\Windows\CurrentVersion\App Paths\editor.exe": {"": rf"{_EDITOR}\editor.cmd"},
     r"Microsoft\Windows\CurrentVersion\SharedDLLs": {},
     r"Microsoft\Windows\CurrentVersion\Run": {"Neighbour Updater": f'"{_EDITOR}\\editor.cmd" /u'},
     r"Microsoft\Windows\CurrentVersion\Uninstall\Neighbour Editor": {
@@ -69,6 +82,7 @@ MACHINE_KEYS: Keys = {
     r"Software\Classes\Drive\shell": {},
     r"Software\Classes\SystemFileAssociations": {},
     r"System\CurrentControlSet\Control\FileSystem": {"LongPathsEnabled": 0},
+    r"System\CurrentControlSet\Control\Windows": {"CSDVersion": 0},
     r"System\CurrentControlSet\Services\EventLog\Application": {},
     r"System\CurrentControlSet\Services\SharedAccess\Parameters\FirewallPolicy\FirewallRules": {},
     r"System\CurrentControlSet\Control\Session Manager\Environment": {
@@ -81,7 +95,7 @@ MACHINE_KEYS: Keys = {
 }
 USER_KEYS: Keys = {
     "Environment": {"Path": expandable(r"%USERPROFILE%\AppData\Local\Microsoft\WindowsApps;")},
-    r"Software\Classes": {},
+    r"Software\Classes\.neighbour-note": {"": "Neighbour.Document"},
     r"Software\RegisteredApplications": {},
     r"Software\Neighbour Software\Notes": {"LastFile": "Letter.txt"},
     rf"{_WINDOWS}\App Paths": {},
@@ -106,6 +120,8 @@ def move_in(drive: Path) -> None:
     for name, text in _FILES.items():
         (drive / name).parent.mkdir(parents=True, exist_ok=True)
         (drive / name).write_bytes(f"{text}\r\n".encode())
+    for name in _SHORTCUTS:
+        (drive / name).write_bytes(_EMPTY_LINK)
 
 
 def baseline_keys(baseline: str) -> Keys:

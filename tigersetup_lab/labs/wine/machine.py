@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 from ...capabilities import Capability
 from ...errors import LabError
 from ...evidence.base import Probe, Upload
-from ...evidence.commands import Run
+from ...evidence.commands import Run, Until
 from ...evidence.files import ReadFile, ReadShortcut, Shortcut, Stage
 from ...evidence.folders import Folders, ReadFolders
 from ...evidence.snapshot import FOLDER, Snapshot, TakeSnapshot
@@ -19,7 +20,7 @@ from ...evidence.wizard import AnswerPages, StartWizard
 from ...locations import GUEST
 from ..contract import Conditions
 from ..jobs import Answer
-from . import lived_in, scratch, shortfalls
+from . import lived_in, repairs, scratch, shortfalls
 from .agent_link import AgentLink
 from .hives import blocks, escape
 from .host import Host
@@ -207,7 +208,8 @@ class Machine:
         self.used = True
         self._agent.take_log()
         refused = self._refused_connections()
-        answer = self._exchange(probe.request(), probe.timeout_seconds)
+        with self._held_still(probe.until):
+            answer = self._exchange(probe.request(), probe.timeout_seconds)
         lacked = shortfalls.in_log(self._agent.take_log())
         if self._refused_connections() > refused:
             lacked.append(Capability.INTERNET.value)
@@ -215,7 +217,16 @@ class Machine:
             raise LabError(f"the disk of {self._folder} is full; free some, or set TMPDIR")
         if "value" in answer:
             answer["value"]["lacked"] = lacked
+            if folders := repairs.chosen_folders(answer["value"]["command_line"]):
+                self.ask("msi_cache.remember", properties=folders)
         return answer
+
+    def _held_still(self, until: Until | None) -> AbstractContextManager[None]:
+        if not (until and until.path and until.exact):
+            return nullcontext()
+        from .tripwire import frozen_at
+
+        return frozen_at(until.path, self._sandbox.prefix, self._sandbox.process.pid)
 
     def _refused_connections(self) -> int:
         proc = self._sandbox.proc

@@ -69,7 +69,7 @@ class Sandbox:
             "WINE": str(host.wine),
             "WINESERVER": str(host.wineserver),
             "WINEPREFIX": str(inside / "prefix"),
-            "WINEDEBUG": "-all,err+all,fixme+powershell",
+            "WINEDEBUG": "-all,err+all,fixme+powershell,fixme+setx",
             "WINEDLLOVERRIDES": _DLL_OVERRIDES,
             "XVFB": str(host.xvfb),
             # With the host's network come its abstract sockets, where a display may be taken.

@@ -8,6 +8,7 @@ from ...capabilities import Capability
 _IN_WINES_LOG = {
     r"mscoree\.dll|err:mscoree": "the .NET Framework",
     r"fixme:powershell": Capability.POWERSHELL.value,
+    r"fixme:setx": "a working setx.exe",
     r"err:(?:ntoskrnl|winedevice)|err:setupapi.*driver": "a kernel driver",
     r"unimplemented function ([\w.-]+)": "the Windows function {}",
     r"Library ((?:api|ext)-ms-[\w.-]+|bcryptprimitives\.dll) .*not found": "the Windows library {}",
