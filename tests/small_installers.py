@@ -1,6 +1,8 @@
 """One small, correct product in NSIS, Inno Setup and MSI, with places to put a fault."""
 
 import hashlib
+import json
+import re
 import shutil
 import subprocess
 import tarfile
@@ -210,3 +212,16 @@ def _compile_in_wine(folder):
     built = list(folder.glob("out/*/setup.exe"))
     assert built, run.document.result.answers[0] if run.document.result else run.message
     built[0].rename(folder / "setup.exe")
+
+
+def findings(outcome, status="FAIL"):
+    """Return the rows of each finding in the terminal's summary, by its heading."""
+    told = re.findall(
+        rf"^{status} (.*)\n(?:    .*\n)*?    Rows: (.*)", outcome.output, re.MULTILINE
+    )
+    assert len(told) == len(dict(told)), "a finding was told twice"
+    return {heading: set(rows.split(", ")) for heading, rows in told}
+
+
+def write_matrix(folder, **keys):
+    (folder / "lab-matrix.json").write_text(json.dumps(keys))

@@ -7,14 +7,14 @@ from tigersetup_lab import (
     Conditions,
     HoldOpen,
     Lifecycle,
+    Package,
     Row,
     Trait,
     WriteFile,
     WriteValue,
 )
-from tigersetup_lab.checks import contents, survival
-from tigersetup_lab.checks.commands import ended_well, no_dialog
-from tigersetup_lab.checks.residue import left_as_found
+from tigersetup_lab.checks import contents, registration, survival
+from tigersetup_lab.checks.commands import no_dialog
 from tigersetup_lab.evidence.commands import Until
 from tigersetup_lab.evidence.folders import fold
 from tigersetup_lab.evidence.registry import VARIABLES
@@ -22,7 +22,6 @@ from tigersetup_lab.evidence.registry import VARIABLES
 pytestmark = pytest.mark.lab_row(needs=[Capability.SNAPSHOT])
 
 _TOOLS = ";".join(rf"C:\Tools\Neighbour tool number {number}\bin" for number in range(90))
-_KILL_ATTEMPTS = 5
 
 
 def test_clean(lifecycle: Lifecycle) -> None:
@@ -34,34 +33,29 @@ def test_clean(lifecycle: Lifecycle) -> None:
 
 def test_reinstall(lifecycle: Lifecycle) -> None:
     """A second install changes nothing that matters."""
-    again = lifecycle.install("reinstall", over=lifecycle.install())
+    again = lifecycle.install_over(lifecycle.install(), "reinstall")
     lifecycle.verify(again, "reinstall")
     lifecycle.uninstall(again)
     lifecycle.equals_fresh(again, "reinstall")
 
 
 @pytest.mark.lab_row(needs=[Trait.PREVIOUS])
-def test_upgrade(row: Row, lifecycle: Lifecycle) -> None:
+def test_upgrade(row: Row, package: Package, lifecycle: Lifecycle) -> None:
     """Old then new equals a fresh new, declared settings survive, and the uninstall is clean."""
-    lifecycle.reference()
-    old = lifecycle.install_previous()
-    settings = [*map(old.folders.expand, lifecycle.package.matrix.expected.settings_files)]
-    # A blank line is an edit that every settings format tolerates.
-    edits = [WriteFile(path=path, text="\r\n", append=True) for path in settings]
-    upgrade = lifecycle.attempt("upgrade", *edits, over=old)
-    upgraded = lifecycle.judge(upgrade)
-    if settings:
-        remedy = "Write default settings only where there are none."
-        kept = survival.survived("settings.kept", settings, upgrade.start, upgraded.after, remedy)
-        row.add(kept, under="upgrade")
-    else:
+    fresh = lifecycle.reference()
+    upgraded = lifecycle.install_over(lifecycle.install_previous(), "upgrade")
+    if not package.matrix.expected.settings_files:
         row.untested("that settings survive, since lab-matrix.json names no settingsFile")
+    if len(upgraded.registrations) > max(len(fresh.registrations), 1):
+        # With both versions installed, every further finding would only repeat this one.
+        row.add(registration.one_entry("registration.count", upgraded), under="upgrade")
+        row.end()
     lifecycle.verify(upgraded, "upgrade")
     lifecycle.uninstall(upgraded)
     lifecycle.equals_fresh(upgraded, "upgrade")
 
 
-def test_long_path(lifecycle: Lifecycle) -> None:
+def test_long_path(row: Row, lifecycle: Lifecycle) -> None:
     """A PATH of thousands of characters keeps its entries and its type."""
     system = r"C:\windows\system32;C:\windows"
     paths = {
@@ -75,6 +69,10 @@ def test_long_path(lifecycle: Lifecycle) -> None:
             for key in VARIABLES.values()
         ]
         installed = lifecycle.install(f"install-{name}", *seeds)
+        if installed.by_windows_installer and any(map(installed.path_entries, VARIABLES)):
+            row.untested(
+                "the type that Windows Installer gives PATH, since Wine's never changes it"
+            )
         lifecycle.uninstall(installed, f"uninstall-{name}")
 
 
@@ -83,12 +81,14 @@ def test_user_files(row: Row, lifecycle: Lifecycle) -> None:
     root = lifecycle.reference().root or row.skip("the installer writes no folder of its own")
     earlier = [rf"{root}\Earlier notes.txt", rf"{root}\My projects\Earlier plan.txt"]
     later = [rf"{root}\Later notes.txt", rf"{root}\My drafts\Later draft.txt"]
-    installed = lifecycle.install("install", *(WriteFile(path=p, text="mine") for p in earlier))
+    attempt = lifecycle.attempt("install", *(WriteFile(path=path, text="mine") for path in earlier))
+    if lifecycle.refused(attempt) and not attempt.installation.changes:
+        row.untested("earlier files, since the installer refuses a folder that holds any")
+        attempt = lifecycle.attempt("install-again")
     additions = (WriteFile(path=path, text="mine") for path in later)
-    removal = lifecycle.uninstall(installed, "uninstall", *additions, kept=later)
-    remedy = "Remove only what the installer created; RMDir /r takes everything."
-    gone = removal.installation.after
-    row.add(survival.survived("damage.lost", later, removal.start, gone, remedy), under="uninstall")
+    removal = lifecycle.uninstall(lifecycle.judge(attempt), "uninstall", *additions, kept=later)
+    kept = survival.files_spared("damage.lost", later, removal.start, removal.installation)
+    row.add(kept, under="uninstall")
 
 
 @pytest.mark.lab_row(needs=[Trait.FOLDER_CHOICE])
@@ -97,10 +97,18 @@ def test_spaced_folder(row: Row, lifecycle: Lifecycle) -> None:
     fresh = lifecycle.reference()
     home = fresh.folders.paths["USERPROFILE"] if fresh.scope == "user" else "C:"
     folder = rf"{home}\Lab Programs (spaced name)"
-    installed = lifecycle.install(folder=folder)
+    attempt = lifecycle.attempt("install", folder=folder)
+    if lifecycle.refused(attempt):
+        left = lifecycle.residue(attempt.installation)
+        row.add(survival.rolled_back("rollback", left), under="install")
+    installed = lifecycle.judge(attempt)
     if fold(installed.root or "") == fold(fresh.root or ""):
         row.skip("the installer ignores the switch that chooses its folder")
-    row.add(contents.same_files("files.present", fresh, installed), under="install")
+    row.add(
+        contents.in_folder("folder.used", installed, folder),
+        contents.same_files("files.present", fresh, installed, lifecycle.incidental(fresh)),
+        under="install",
+    )
     lifecycle.verify(installed)
     lifecycle.uninstall(installed)
 
@@ -110,7 +118,8 @@ def test_unicode_profile(row: Row, lifecycle: Lifecycle) -> None:
     """The lifecycle holds for a user whose name fits no single code page."""
     fresh = lifecycle.reference()
     installed = lifecycle.install(conditions=Conditions(profile="Zoë Ωμέγα Жук"))
-    row.add(contents.same_files("files.present", fresh, installed), under="install")
+    same = contents.same_files("files.present", fresh, installed, lifecycle.incidental(fresh))
+    row.add(same, under="install")
     lifecycle.verify(installed)
     lifecycle.uninstall(installed)
 
@@ -120,50 +129,47 @@ def test_locked_file(row: Row, lifecycle: Lifecycle) -> None:
     """With a file held open, the upgrade either completes or reports failure."""
     fresh = lifecycle.reference()
     old = lifecycle.install_previous()
-    held = survival.file_to_hold(lifecycle.differences(fresh, old), fresh)
-    if held is None:
+    files = survival.files_to_hold(lifecycle.differences(fresh, old), fresh)
+    if not files:
         row.skip("the two versions have no file in common that differs")
-    attempt = lifecycle.attempt("upgrade", HoldOpen(path=held), over=old)
-    if (
-        row.add(no_dialog("dialog", attempt.command), under="upgrade")
-        and not attempt.command.dialog
-    ):
+    for held in files:
+        earlier = old if held == files[0] else lifecycle.install_previous()
+        attempt = lifecycle.attempt("upgrade", HoldOpen(path=held), over=earlier)
+        command, found = attempt.command, attempt.installation
+        row.add(no_dialog("dialog", command), under="upgrade")
+        if command.dialog:
+            row.end()
         outcome = survival.replaced_or_refused(
-            "locked.reported",
-            attempt.command,
-            lifecycle.successes,
-            held,
-            fresh,
-            attempt.installation,
+            "locked.reported", command, lifecycle.successes, held, fresh, found
         )
-        row.add(outcome, under="upgrade")
+        if not row.add(outcome, under="upgrade"):
+            row.end()
 
 
 def test_killed(row: Row, lifecycle: Lifecycle) -> None:
     """A rerun after a kill in mid-install converges."""
     fresh = lifecycle.reference()
-    if not fresh.files:
+    trigger = survival.file_to_kill_at(fresh, lifecycle.incidental(fresh))
+    if trigger is None:
         row.skip("the installer writes no file to time the kill by")
-    trigger = Until(path=rf"{fresh.root}\{fresh.files[(len(fresh.files) - 1) // 4]}")
-    # A small installer can be done within a millisecond of its first file.
-    for _ in range(_KILL_ATTEMPTS):
-        cut = lifecycle.attempt("killed", until=trigger)
-        undone = [change.subject for change in lifecycle.differences(fresh, cut.installation)]
-        landed = survival.cut_in_time("landed", cut.command, undone)
-        if landed.status == "PASS":
-            break
-    row.add(landed, under="killed")
+    cut = lifecycle.attempt("killed", until=Until(path=trigger, exact=True))
+    undone = [change.subject for change in lifecycle.differences(fresh, cut.installation)]
+    row.add(survival.cut_in_time("landed", cut.command, undone), under="killed")
     lifecycle.equals_fresh(lifecycle.install("rerun", over=cut.installation), "rerun")
 
 
 @pytest.mark.lab_row(needs=[Trait.USER_SCOPE])
-def test_per_user(row: Row, lifecycle: Lifecycle) -> None:
+def test_per_user(row: Row, package: Package, lifecycle: Lifecycle) -> None:
     """A per-user install stays inside the profile."""
-    lifecycle.reference()
-    attempt = lifecycle.attempt("install", scope="user")
-    if attempt.installation.root and attempt.installation.scope == "machine":
+    fresh = lifecycle.reference()
+    installed = lifecycle.judge(lifecycle.attempt("install", scope="user"))
+    unmoved = installed.scope == "machine" and installed.hive == fresh.hive
+    if unmoved and Trait.MACHINE_SCOPE in package.traits:
+        if package.installer.technology.kind == "msi":
+            row.skip(
+                "the lab lacks a Windows Installer that obeys MSIINSTALLPERUSER", lacking="lab"
+            )
         row.skip("the installer offers no per-user install")
-    installed = lifecycle.judge(attempt)
     row.add(contents.inside_profile("scope.escaped", installed), under="install")
     lifecycle.verify(installed)
     lifecycle.uninstall(installed)
@@ -172,11 +178,9 @@ def test_per_user(row: Row, lifecycle: Lifecycle) -> None:
 def test_offline(row: Row, lifecycle: Lifecycle) -> None:
     """With no network it installs, or fails and leaves nothing."""
     attempt = lifecycle.attempt("install", conditions=Conditions(offline=True))
-    command, installed = attempt.command, attempt.installation
-    if Capability.INTERNET not in command.lacked:
-        lifecycle.verify(lifecycle.judge(attempt))
-    elif command.end != "exited" or command.exit_code in lifecycle.successes:
-        if row.add(ended_well(command, lifecycle.successes), under="install"):
-            lifecycle.verify(installed)
+    attempt = attempt.not_excused_by(Capability.INTERNET)
+    if lifecycle.refused(attempt) and not attempt.command.lacked:
+        left = lifecycle.residue(attempt.installation)
+        row.add(survival.rolled_back("rollback", left), under="install")
     else:
-        row.add(left_as_found(installed.before, installed.after, installed.folders), under="failed")
+        lifecycle.verify(lifecycle.judge(attempt))

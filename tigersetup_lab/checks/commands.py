@@ -7,15 +7,25 @@ from ..evidence.base import Observed, collected
 from ..evidence.commands import Command
 from .core import Check, Verdict, fault, holds, judge, listed, shortened, unproved
 
-_MEANINGS = {1223: "cancelled by the user", 1603: "a fatal error", 1638: "another version is there"}
+_MEANINGS = {
+    1223: "cancelled by the user",
+    1603: "a fatal error",
+    1627: "an action failed",
+    1638: "another version is there",
+}
 
 
-def ended_well(command: Observed[Command], codes: Collection[int] = (0,)) -> list[Check]:
-    """Return the checks ``dialog`` and ``exit``, or only the first if a dialog stopped it."""
+def ended_well(
+    command: Observed[Command], codes: Collection[int] = (0,), role: str | None = None
+) -> list[Check]:
+    """Return the checks ``dialog`` and ``exit``, or only the first if a dialog stopped it.
+
+    With a `role`, such as ``installer``, one way of failing has one subject in every step.
+    """
     dialog = no_dialog("dialog", command)
     if dialog.status == "FAIL" and dialog.about == "installer":
         return [dialog]
-    return [dialog, exited("exit", command, codes)]
+    return [dialog, exited("exit", command, codes, role)]
 
 
 @judge
@@ -32,19 +42,23 @@ def no_dialog(command: Observed[Command]) -> Verdict:
 
 
 @judge
-def exited(command: Observed[Command], codes: Collection[int] = (0,)) -> Verdict:
+def exited(
+    command: Observed[Command], codes: Collection[int] = (0,), role: str | None = None
+) -> Verdict:
     command = collected(command)
     succeeded = command.exit_code in codes
+    how = f"exit code {command.exit_code}" if command.end == "exited" else command.end
+    subject = f"{role}, {how}" if role else command.name
     if command.end == "left running" and succeeded:
         return unproved(
             f"It succeeded, but left {listed(command.running)} running, which the lab ended.",
-            subject=command.name,
+            subject=subject,
         )
     return holds(
         command.end == "exited" and succeeded,
         f"exit code {' or '.join(map(str, codes))} from {shortened(command.command_line)}",
         how_it_ended(command),
-        subject=command.name,
+        subject=subject,
         remedy="Exit with 0 when the work is done; if it is not, the log says why."
         if command.end == "exited"
         else None,
@@ -59,9 +73,9 @@ def how_it_ended(command: Command) -> str:
         return f"it stopped by the lab ({command.end}) after {command.seconds:.0f} s{alive}"
     meaning = f" ({_MEANINGS[command.exit_code]})" if command.exit_code in _MEANINGS else ""
     output = shortened((command.stderr or command.stdout).strip(), 200)
-    return f"exit code {command.exit_code}{meaning}" + (
-        f' and the output "{output}"' if output else ""
-    )
+    printed = f' and the output "{output}"' if output else ""
+    logged = f', with "{shortened(command.error, 200)}" in its log' if command.error else ""
+    return f"exit code {command.exit_code}{meaning}{printed}{logged}"
 
 
 @judge

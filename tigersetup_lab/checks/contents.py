@@ -1,15 +1,28 @@
 """What an install put on the machine."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from ntpath import basename
 
 from ..evidence.base import Observed
 from ..evidence.files import VersionInfo
 from ..evidence.folders import fold, inside
 from ..evidence.installation import Installation
-from ..evidence.registry import Scope
-from .core import Check, Verdict, fault, holds, judge, judge_each, listed
+from ..evidence.noise import wildcards
+from ..evidence.registry import Scope, Value
+from .convergence import without_digits
+from .core import Verdict, fault, holds, judge, judge_each, listed
 from .registration import same_version
 from .residue import outermost
+
+_STARTED = (
+    r"*\CurrentVersion\Run\*",
+    r"*\App Paths\*\(default)",
+    r"*\Services\*\ImagePath",
+    r"*\command\(default)",
+    r"*\Uninstall\*\DisplayIcon",
+)
 
 
 @judge
@@ -39,7 +52,9 @@ def files_present(installation: Installation, paths: Sequence[str]) -> Iterator[
 @judge_each("Each shortcut leads to something.")
 def shortcuts_resolve(installation: Installation) -> Iterator[Verdict]:
     for link in installation.shortcuts:
-        if link.target_exists is False:
+        # Windows has many programs that Wine has not.
+        windows_own = inside(link.target or "", installation.folders.paths["SYSTEMROOT"])
+        if link.target_exists is False and not windows_own:
             yield fault(
                 f"{link.path} to lead to an existing file",
                 f"no {link.target or 'target'}",
@@ -102,6 +117,55 @@ def inside_profile(installation: Installation) -> Iterator[Verdict]:
             )
 
 
-def same_files(code: str, fresh: Installation, found: Installation) -> list[Check]:
-    """Check that an install in another place has the files that a plain one has."""
-    return files_present(code, found, [rf"%INSTALLROOT%\{name}" for name in fresh.files])
+@judge
+def in_folder(installation: Installation, folder: str) -> Verdict:
+    return holds(
+        inside(installation.root or "", folder),
+        f"the files in {folder}, as the command line asked",
+        f"them in {installation.root}",
+        subject="%INSTALLROOT%",
+        remedy="Keep the folder's name whole, spaces included.",
+    )
+
+
+@judge_each("Each file of a plain install is there.")
+def same_files(
+    fresh: Installation, found: Installation, incidental: Sequence[str]
+) -> Iterator[Verdict]:
+    """Files are compared by name, since an installer may add a folder of its own to the chosen."""
+    ignored = wildcards(*incidental, "*.log", below=True)
+    names = {basename(path).lower() for path in found.written}
+    # A name with a time or an id in it is another in each install.
+    spare = Counter(without_digits(basename(path)) for path in found.written)
+    spare.subtract(without_digits(basename(name)) for name in fresh.files)
+    for name in fresh.files:
+        absent = basename(name).lower() not in names and spare[without_digits(basename(name))] < 0
+        if absent and not ignored.fullmatch(rf"{fresh.root}\{name}"):
+            yield fault(
+                f"{name} in {found.root}, as in a plain install",
+                "no such file",
+                subject=rf"%INSTALLROOT%\{name}",
+                remedy="Install it, and exit with a failure code when that fails.",
+            )
+
+
+@judge_each("Each program that it tells Windows to start is installed.")
+def programs_present(installation: Installation) -> Iterator[Verdict]:
+    root = installation.root
+    for change in installation.changes:
+        if (
+            root
+            and isinstance(change.after, Value)
+            and wildcards(*_STARTED).fullmatch(change.subject)
+        ):
+            command = installation.folders.expand(str(change.after.data))
+            named = re.match(
+                rf'"?({re.escape(root)}\\[^"]*?\.exe)(?![^", ])', command, re.IGNORECASE
+            )
+            if named and not installation.exists(named[1]):
+                yield fault(
+                    f"{named[1]}, which {change.subject} names",
+                    "no such file",
+                    subject=installation.folders.portable(named[1]),
+                    remedy="Install it, and exit with a failure code when that fails.",
+                )

@@ -1,10 +1,11 @@
 """Two ways to the same install, such as an upgrade and a fresh one, end in the same machine."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from ..evidence.folders import Folders, fold
 from ..evidence.installation import path_scope
-from ..evidence.noise import significant, without
+from ..evidence.noise import significant, without, without_empty
 from ..evidence.snapshot import Change, Snapshot
 from .core import Check, Verdict, fault, judge_each
 from .path import path_changes
@@ -25,8 +26,34 @@ def differences(fresh: Snapshot, found: Snapshot, ignored: Sequence[str] = ()) -
     return [
         change
         for change in without(significant(fresh, found), (*_HISTORY, *ignored))
-        if not _same_shortcut(change, fresh, found)
+        if not _same_shortcut(change, fresh, found) and not _renumbered(change)
     ]
+
+
+def _renumbered(change: Change) -> bool:
+    """Inno Setup takes the next number for its uninstaller when it finds a broken one."""
+    before, after = (re.sub(r"unins\d{3}", "", str(side)) for side in (change.before, change.after))
+    return change.what == "value" and before == after
+
+
+def beyond_chance(changes: Sequence[Change], by_chance: Sequence[Change]) -> list[Change]:
+    """Leave out what two plain installs differ in too: in content, or in a name's digits."""
+    contents = {c.subject.lower() for c in by_chance if c.how == "changed"}
+    names = {without_digits(c.subject) for c in by_chance if c.how != "changed"}
+    return [
+        c
+        for c in changes
+        if not (
+            c.subject.lower() in contents
+            if c.how == "changed"
+            else without_digits(c.subject) in names
+        )
+    ]
+
+
+def without_digits(name: str) -> str:
+    """Return what a name has in common with one made at another time, or with another id."""
+    return re.sub(r"[\da-f]{4,}|\d+", "0", name.lower())
 
 
 def _same_shortcut(change: Change, fresh: Snapshot, found: Snapshot) -> bool:
@@ -35,9 +62,11 @@ def _same_shortcut(change: Change, fresh: Snapshot, found: Snapshot) -> bool:
     return one is not None and one == other
 
 
-def converged(changes: Sequence[Change], folders: Folders) -> list[Check]:
+def converged(changes: Sequence[Change], folders: Folders, *, by_msi: bool = False) -> list[Check]:
     """Judge the list that `differences` gave."""
-    others = [change for change in changes if not path_scope(change)]
+    # Wine's msiexec leaves empty folders that Windows' removes.
+    found = without_empty(changes, lambda change: by_msi and change.how == "added")
+    others = [change for change in found if not path_scope(change)]
     return [
         *_extra("converge.extra", outermost(c for c in others if c.how == "added"), folders),
         *_missing("converge.missing", outermost(c for c in others if c.how == "removed"), folders),

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from ..evidence.folders import inside
 from ..evidence.installation import Installation
 from ..evidence.registry import Key
-from .core import Check, Verdict, fault, holds, judge, judge_each, listed, unproved
+from .core import Check, Verdict, fault, holds, judge, judge_each, listed, unproved, worst
 
 _COMMANDS = ("UninstallString", "QuietUninstallString", "ModifyPath")
 _PROGRAM = re.compile(r'"([^"]*)"?|(.*?\.(?:exe|com|bat|cmd))(?=\s|$)|(\S*)', re.IGNORECASE)
@@ -24,6 +24,23 @@ def sound_registration(installation: Installation, versions: Sequence[str]) -> l
         if versions:
             checks.append(right_version("registration.version", entry, versions))
     return checks
+
+
+def can_uninstall(installation: Installation) -> bool:
+    """Whether it is registered, with commands that exist."""
+    entry = installation.registration
+    return (
+        entry is not None and worst(runnable("registration.command", entry, installation)) == "PASS"
+    )
+
+
+def no_uninstaller() -> Check:
+    return fault(
+        "a way to uninstall",
+        "no registered command, and no uninstaller in the install root",
+        subject="uninstaller",
+        remedy="Write an uninstaller and register it as UninstallString.",
+    ).coded("uninstaller.absent")
 
 
 @judge

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ..evidence.folders import Folders
 from ..evidence.installation import path_scope, queued_for_restart
-from ..evidence.noise import significant, wildcards, without
+from ..evidence.noise import significant, wildcards, without, without_empty
 from ..evidence.registry import VARIABLES
 from ..evidence.snapshot import Change, Snapshot
 from .core import Check, Verdict, fault, judge_each, listed, shortened
@@ -17,23 +17,32 @@ _KINDS = {
         r"HK*\CurrentVersion\Run\*",
         r"HK*\CurrentVersion\RunOnce\*",
         r"*\Programs\Startup\*",
+        r"C:\windows\*Tasks\*",
     ),
     "shortcut": ("C:*.lnk", "C:*.url"),
     "service": (r"HKLM\System\CurrentControlSet\Services\*",),
     "registration": (r"HK*\Microsoft\Windows\CurrentVersion\Uninstall\*",),
-    "association": (r"HK??\Software\Classes\.*",),
+    "association": (r"HK*\Classes*\.*", r"HK*\Classes\*\shell\*"),
     "variable": tuple(f"{key}\\*" for key in VARIABLES.values()),
 }
 _REMOVE = "Remove it in the uninstaller, or accept it if it is meant to stay."
-_SPARE = "Remove only what the installer created; RMDir /r and DeleteRegKey take everything."
+SPARE = "Remove only what the installer created; RMDir /r and DeleteRegKey take everything."
 _RESTORE = "Save what was there at install, and put it back at uninstall."
 
 
 def left_as_found(
-    before: Snapshot, after: Snapshot, folders: Folders, kept: Sequence[str] = ()
+    before: Snapshot,
+    after: Snapshot,
+    folders: Folders,
+    kept: Sequence[str] = (),
+    *,
+    by_msi: bool = False,
 ) -> list[Check]:
     """Judge the machine after an uninstall. `kept` names files that are meant to stay."""
-    changes = significant(before, after)
+    # Nobody misses an empty key. And Wine's msiexec removes other empty folders than Windows'.
+    changes = without_empty(
+        significant(before, after), lambda c: by_msi or (c.what, c.how) == ("key", "removed")
+    )
     doomed = {source for source, target in queued_for_restart(after).items() if not target}
     others = [c for c in changes if not path_scope(c) and c.path.lower() not in doomed]
     added = without(outermost(c for c in others if c.how == "added"), map(folders.expand, kept))
@@ -110,7 +119,7 @@ def _lost(lost: list[Change], folders: Folders) -> Iterator[Verdict]:
             f"{change.subject}, which is not the product's, to survive",
             f"the {change.what} gone",
             subject=folders.portable(change.subject),
-            remedy=_SPARE,
+            remedy=SPARE,
         )
 
 

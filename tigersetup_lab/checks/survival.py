@@ -4,32 +4,64 @@ from collections.abc import Collection, Iterator, Sequence
 
 from ..evidence.base import Observed, collected
 from ..evidence.commands import Command
-from ..evidence.folders import fold, inside
+from ..evidence.folders import fold
 from ..evidence.installation import Installation, queued_for_restart
+from ..evidence.noise import wildcards
 from ..evidence.snapshot import Change, Snapshot
 from .commands import how_it_ended
-from .core import Verdict, fault, holds, judge, judge_each, listed, unproved
+from .core import Check, Verdict, fault, holds, judge, judge_each, listed, unproved
+from .residue import SPARE
+
+_SETTINGS = ("*.ini", "*.cfg", "*.conf", "*.config", "*.json", "*.toml", "*.xml", "*.y*ml")
 
 
 def _contents(snapshot: Snapshot) -> dict[str, str]:
     return {path.lower(): content for path, content in snapshot.now.files.items()}
 
 
-@judge_each("Each file is still there, unchanged.")
-def survived(
-    paths: Sequence[str], earlier: Installation, later: Snapshot, remedy: str
-) -> Iterator[Verdict]:
-    before, after = _contents(earlier.after), _contents(later)
-    for path in map(earlier.folders.expand, paths):
+def _disturbed(
+    paths: Sequence[str], earlier: Installation, later: Installation, remedy: str
+) -> Iterator[tuple[str, Verdict]]:
+    before, after = _contents(earlier.after), _contents(later.after)
+    for path in paths:
         if fold(path) not in before:
-            yield Verdict("FAIL", f"The row did not manage to write {path}.", about="lab")
+            yield path, Verdict("FAIL", f"The row did not manage to write {path}.", about="lab")
         elif after.get(fold(path)) != before[fold(path)]:
-            yield fault(
-                f"{path} to survive unchanged",
-                "other content" if fold(path) in after else "the file gone",
-                subject=earlier.folders.portable(path),
-                remedy=remedy,
-            )
+            found = "other content" if fold(path) in after else "the file gone"
+            subject = earlier.folders.portable(path)
+            yield path, fault(f"{path} to survive unchanged", found, subject=subject, remedy=remedy)
+
+
+@judge_each("Each file is still there, unchanged.")
+def files_spared(paths: Sequence[str], earlier: Installation, later: Installation) -> list[Verdict]:
+    return [verdict for _, verdict in _disturbed(paths, earlier, later, SPARE)]
+
+
+@judge_each("Each settings file is as the user left it.")
+def settings_kept(
+    paths: Sequence[str], earlier: Installation, later: Installation, spared: Collection[str]
+) -> Iterator[Verdict]:
+    """`spared` names the files that Windows Installer would keep, and Wine's replaces."""
+    remedy = "Write defaults only where there are none; in an MSI: Permanent and NeverOverwrite."
+    for path, verdict in _disturbed(paths, earlier, later, remedy):
+        if path in spared and later.exists(path) and verdict.about == "installer":
+            message = f"Wine replaced the edited {path}, which Windows Installer should keep."
+            proof = "Mark its component NeverOverwrite, which Wine obeys too."
+            yield Verdict("WARN", message, verdict.subject, remedy=proof)
+        else:
+            yield verdict
+
+
+@judge
+def rolled_back(residue: Sequence[Check]) -> Verdict:
+    left = [check.subject or check.message for check in residue if check.status == "FAIL"]
+    return holds(
+        not left,
+        "a failed install to leave the machine as it was",
+        f"traces of it: {listed(left)}",
+        subject="failed install",
+        remedy="Check what can fail before writing anything, or undo what was written.",
+    )
 
 
 @judge
@@ -43,7 +75,7 @@ def replaced_or_refused(
     if command.end == "exited" and command.exit_code not in successes:
         return Verdict("PASS", f"It reported the failure, with exit code {command.exit_code}.")
     queued = queued_for_restart(found.after)
-    if fold(held) in {*queued, *queued.values()}:
+    if fold(held) in queued.values():
         return Verdict("PASS", f"It will replace {held} at the next restart.")
     return holds(
         command.end == "exited"
@@ -63,17 +95,37 @@ def cut_in_time(command: Observed[Command], undone: Sequence[str]) -> Verdict:
     return unproved("The install was complete before the kill landed, so this proved nothing.")
 
 
-def file_to_hold(old_against_fresh: Sequence[Change], fresh: Installation) -> str | None:
-    """Choose a file that the upgrade must replace: the program, if that is one of them."""
-    replaced = [
-        change.path
-        for change in old_against_fresh
-        if change.what == "file"
-        and change.how == "changed"
-        and inside(change.path, fresh.root or "")
-    ]
-    return min(
-        (path for path in replaced if path != fresh.uninstaller),
-        key=lambda path: not path.lower().endswith(".exe"),
-        default=None,
-    )
+def files_to_hold(old_against_fresh: Sequence[Change], fresh: Installation) -> list[str]:
+    """Choose a program and another file that the upgrade must replace: it may guard only one."""
+    changed = {c.path.lower() for c in old_against_fresh if (c.what, c.how) == ("file", "changed")}
+    replaced = sorted(path for path in _payload(fresh) if path.lower() in changed)
+    kinds = ([p for p in replaced if _is_program(p)], [p for p in replaced if not _is_program(p)])
+    return [min(kind, key=_is_setting) for kind in kinds if kind]
+
+
+def file_to_kill_at(fresh: Installation, incidental: Sequence[str]) -> str | None:
+    """Choose the middle file, or the program if that comes later: it marks an install as there.
+
+    Settings are avoided, since an installer is right to keep the ones that it finds.
+    """
+    ignored = wildcards(*incidental, "*.log", below=True)
+    payload = [path for path in _payload(fresh) if not ignored.fullmatch(path)]
+    files = [path for path in payload if not _is_setting(path)] or payload
+    if not files:
+        return fresh.uninstaller
+    program = next((number for number, path in enumerate(files) if _is_program(path)), 0)
+    return files[max(program, (len(files) - 1) // 2)]
+
+
+def _payload(fresh: Installation) -> list[str]:
+    paths = (rf"{fresh.root}\{name}" for name in fresh.files)
+    uninstaller = fresh.uninstaller
+    return [path for path in paths if path != uninstaller and path not in fresh.after.shortcuts]
+
+
+def _is_program(path: str) -> bool:
+    return path.lower().endswith(".exe")
+
+
+def _is_setting(path: str) -> bool:
+    return bool(wildcards(*_SETTINGS).fullmatch(path))

@@ -2,7 +2,6 @@
 
 import ntpath
 import re
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -73,11 +72,21 @@ class Installation:
     def registration(self) -> Key | None:
         return self.registrations[0] if self.registrations else None
 
+    @property
+    def hive(self) -> str | None:
+        """Where it is registered: ``HKLM`` or ``HKCU``."""
+        return self.registration.key[:4] if self.registration else None
+
+    @property
+    def by_windows_installer(self) -> bool:
+        """Whether an MSI package did some of it, perhaps from inside another installer."""
+        return any(c.name == "WindowsInstaller" and c.after for c in self.changes)
+
     @cached_property
     def root(self) -> str | None:
         """The install root: the first stated folder that received a file, else the busiest."""
         stated = self.registration.text("InstallLocation") if self.registration else ""
-        for candidate in filter(None, (self.chosen_root, stated)):
+        for candidate in filter(None, (stated, self.chosen_root)):
             folder = ntpath.normpath(self.after.folders.expand(candidate.strip('"')))
             if any(inside(path, folder) for path in self.written):
                 return folder
@@ -92,7 +101,7 @@ class Installation:
         profile = self.after.folders.paths["USERPROFILE"]
         if self.root:
             return "user" if inside(self.root, profile) else "machine"
-        return "user" if self.registration and self.registration.key[:4] == "HKCU" else "machine"
+        return "user" if self.hive == "HKCU" else "machine"
 
     @cached_property
     def files(self) -> list[str]:
@@ -132,16 +141,24 @@ class Installation:
 
     @cached_property
     def _busiest_folder(self) -> str | None:
-        """The folder that most of the files share, leaving shortcuts and Windows aside."""
+        """The folder of its programs, or else of most files; shortcuts and Windows aside."""
         system = self.after.folders.paths["SYSTEMROOT"]
-        files = [p for p in self.written if p not in self.after.shortcuts and not inside(p, system)]
         new = {c.path for c in self.changes if c.after == FOLDER}
         trees: dict[str, list[str]] = {}
-        for folder, _ in Counter(map(ntpath.dirname, files)).most_common():
-            top = folder
-            while ntpath.dirname(top) in new:
-                top = ntpath.dirname(top)
-            trees.setdefault(top, []).append(folder)
+        for path in self.written:
+            if path not in self.after.shortcuts and not inside(path, system):
+                top = ntpath.dirname(path)
+                while ntpath.dirname(top) in new:
+                    top = ntpath.dirname(top)
+                trees.setdefault(top, []).append(path)
         if not trees:
             return None
-        return ntpath.commonpath(next(iter(trees.values())))
+        files = max(trees.values(), key=_weight)
+        folder = ntpath.commonpath([ntpath.dirname(path) for path in files])
+        parent, name = ntpath.split(folder)
+        return parent if name.lower() == "bin" and parent in new else folder
+
+
+def _weight(files: list[str]) -> tuple[bool, bool, int]:
+    programs = [ntpath.basename(path) for path in files if path.lower().endswith(".exe")]
+    return not all(map(_UNINSTALLER.fullmatch, programs)), bool(programs), len(files)

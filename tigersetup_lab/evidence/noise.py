@@ -1,7 +1,7 @@
 """What Windows or Wine changes by itself, and so says nothing about an installer."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 from .snapshot import Change, Snapshot, changes
@@ -44,6 +44,12 @@ NOISE = {
         r"HKCU\Console",
     ),
 }
+# Windows has many more of these keys than Wine, so an empty one may well have been there.
+_WINDOWS_OWN_KEYS = tuple(
+    rf"HK??\{parent}\{key}"
+    for parent in ("Software", r"Software\Wow6432Node")
+    for key in ("Microsoft", "Classes", "Clients", "Policies", "RegisteredApplications")
+)
 
 
 @cache
@@ -59,7 +65,29 @@ def wildcards(*patterns: str, below: bool = False) -> re.Pattern[str]:
 def significant(before: Snapshot, after: Snapshot) -> list[Change]:
     """List what differs between two snapshots, without the noise."""
     patterns = (pattern for group in NOISE.values() for pattern in group)
-    return without(changes(before, after), patterns)
+    found = without(changes(before, after), patterns)
+    windows_own, entry = wildcards(*_WINDOWS_OWN_KEYS, below=True), wildcards(r"*\Uninstall\*")
+    return without_empty(
+        found,
+        lambda change: (
+            change.what == "key"
+            and change.how == "added"
+            and windows_own.fullmatch(change.path)
+            and not entry.fullmatch(change.path)
+        ),
+    )
+
+
+def without_empty(found: Sequence[Change], among: Callable[[Change], object]) -> list[Change]:
+    """Leave out those of these folders and keys in and below which nothing else changed."""
+    optional = [change.what in ("folder", "key") and among(change) for change in found]
+    filled: set[str] = set()
+    for change, may_go in zip(found, optional, strict=True):
+        path = "" if may_go else change.path.lower()
+        while path and path not in filled:
+            filled.add(path)
+            path = path.rpartition("\\")[0]
+    return [change for change in found if change.path.lower() in filled]
 
 
 def without(found: Iterable[Change], patterns: Iterable[str]) -> list[Change]:

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from .technologies import Technology
 
-_VERSION_IN_NAME = re.compile(r"(?:^|[-_ ])v?(\d+(?:\.\d+)+)(?![\d.]*\d)", re.IGNORECASE)
+_VERSION_IN_NAME = re.compile(
+    r"(?:^|[-_ ]|(?<=[a-z+])\.)v?(\d+(?:\.\d+)+)(?![\d.]*\d)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -23,14 +25,20 @@ class Installer:
     """Files that must lie beside it: external cabinets, Inno Setup's slices."""
     requires: str | None = None
     """A platform that it cannot start without: ``ARM64`` or ``the .NET Framework``."""
+    spared_files: frozenset[str] = frozenset()
+    """An MSI's files, by name in lower case, that Windows leaves alone once a user edits them."""
 
     @cached_property
     def sha256(self) -> str:
         with self.path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
+    def spares_edited(self, path: str) -> bool:
+        return path.rpartition("\\")[2].lower() in self.spared_files
+
     @property
     def release_versions(self) -> list[str]:
         """The versions that it is offered as. The file's name is what a user goes by."""
         named = _VERSION_IN_NAME.findall(self.path.stem.replace("x86_64", ""))
-        return named or ([self.version] if self.version else [])
+        # A version resource that nobody filled in says 0.0.0.0.
+        return named or ([self.version] if self.version and self.version.strip("0., ") else [])

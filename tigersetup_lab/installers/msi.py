@@ -12,6 +12,8 @@ from .technologies import MSI
 
 Table = list[dict[str, Any]]
 
+_NO_ELEVATION = 8
+_PERMANENT = 16
 _PROGRAM_FOLDERS = {"ProgramFilesFolder", "ProgramFiles64Folder", "LocalAppDataFolder"}
 _USUAL_FOLDER_PROPERTIES = ("INSTALLDIR", "INSTALLFOLDER", "APPLICATIONFOLDER", "INSTALLLOCATION")
 
@@ -22,6 +24,8 @@ def read_msi(path: Path) -> Installer:
             properties = {row["Property"]: row["Value"] for row in _table(package, "Property")}
             directories, media = _table(package, "Directory"), _table(package, "Media")
             components = _table(package, "Component")
+            spared = _spared_files(package, properties, components)
+            unelevated = (package.summary.word_count() or 0) & _NO_ELEVATION
             platform = package.summary.arch() or ""
         product_code = properties["ProductCode"]
     except Exception as error:  # noqa: BLE001 - the reader has no error type of its own
@@ -37,7 +41,7 @@ def read_msi(path: Path) -> Installer:
     technology = replace(MSI, folder=[f"{folder}={{path}}"] if folder else [])
     # ALLUSERS is 1 in a per-machine package, 2 in a dual-purpose one, else unset.
     if (all_users := properties.get("ALLUSERS")) != "2":
-        per_machine = all_users == "1" or _has(directories, "ProgramFiles")
+        per_machine = all_users == "1" or (_has(directories, "ProgramFiles") and not unelevated)
         technology = replace(
             technology, scopes={"machine": MSI.scopes["machine"]} if per_machine else {"user": []}
         )
@@ -49,11 +53,34 @@ def read_msi(path: Path) -> Installer:
         registration_key=product_code,
         companions=tuple(cabinets),
         requires="ARM64" if platform.lower() == "arm64" else None,
+        spared_files=spared,
     )
 
 
 def _table(package: pymsi.Package, name: str) -> Table:
     return list(package.get(name) or [])
+
+
+def _spared_files(
+    package: pymsi.Package, properties: dict[str, str], components: Table
+) -> frozenset[str]:
+    """Windows keeps an edited file that has no version, unless an upgrade removes it first."""
+    if "a" in properties.get("REINSTALLMODE", "").lower():
+        return frozenset()
+    order = {
+        row["Action"]: row["Sequence"] or 0 for row in _table(package, "InstallExecuteSequence")
+    }
+    removes_first = 0 < order.get("RemoveExistingProducts", 0) < order.get("InstallFiles", 0)
+    staying = {
+        row["Component"]
+        for row in components
+        if row["Attributes"] & _PERMANENT or not removes_first
+    }
+    return frozenset(
+        row["FileName"].rpartition("|")[2].lower()
+        for row in _table(package, "File")
+        if row["Component_"] in staying and not row["Version"]
+    )
 
 
 def _has(directories: Table, prefix: str) -> bool:

@@ -30,6 +30,8 @@ class Technology:
     wizard: Sequence[str] | None = None
     """The switches that open its wizard; None if the lab cannot answer one."""
     is_stand_in: bool = False
+    failure_in_log: str = r"(?im)^.*\b(?:error|failed)\b.*$"
+    """The last match in the log of a failed run says why it failed."""
 
     def command(self, executable: str, arguments: Sequence[str], **fields: Any) -> Run:
         return Run(executable=executable, arguments=list(arguments), **fields)
@@ -91,6 +93,7 @@ INNO = Technology(
     silent_uninstall=["/VERYSILENT", "/SUPPRESSMSGBOXES", "/NORESTART"],
     has_quiet_uninstall=False,
     private_files=[r"*\unins???.dat", r"*\unins???.exe", r"*\unins???.msg", r"*\is-*.tmp"],
+    failure_in_log=r"(?i)(?:message box \(.*\)|failed.*|Exception message):\n((?: +.*\n)+)",
 )
 MSI = _Msi(
     "msi",
@@ -98,6 +101,8 @@ MSI = _Msi(
     silent=["/qn", "/norestart"],
     scopes={"machine": ["ALLUSERS=1"], "user": ["ALLUSERS=2", "MSIINSTALLPERUSER=1"]},
     log=["/l*v", "{path}"],
+    # The actions that run the others fail with them.
+    failure_in_log=r"Action ended \S+ (?!INSTALL\.|InstallFinalize|InstallExecute)(.* value [03])",
 )
 TIGERSETUP = Technology(
     "tigersetup",

@@ -49,8 +49,10 @@ def package(request: pytest.FixtureRequest, row: "Row") -> "Package":
 @pytest.fixture
 def lifecycle(request: pytest.FixtureRequest, row: "Row") -> "Lifecycle":
     """Install, verify and uninstall, judged by whole-machine snapshots."""
+    from ..running.attempts import References
     from ..running.lifecycle import Lifecycle
 
     package = _runner(request).package_of(request.node)
-    shared = _runner(request).references.setdefault((id(package), row.record.baseline), {})
+    key = (id(package), row.record.baseline)
+    shared = _runner(request).references.setdefault(key, References())
     return Lifecycle(row, package, shared)

@@ -17,9 +17,9 @@ from ..results import text
 from ..results.folder import RunFolder
 from ..results.record import Error, RowRecord, Skip
 from ..results.schemas import validator
+from ..running.attempts import References
 from ..running.choose_lab import lab_name, open_lab
 from ..running.choose_package import Packages
-from ..running.lifecycle import References
 from ..running.plan import Declaration
 from ..running.row import Row, RowEnded
 from ..running.sessions import Sessions

@@ -1,5 +1,6 @@
 """Records as terminal text. What the guest said is shown, never obeyed."""
 
+import ntpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,13 @@ from .record import RowRecord
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _SHOWN_PER_RULE = 10
 _SHOWN_PER_ROW = 50
+_GATHERED_FROM = 3
+# The install root, or the first name below a known folder, a drive or a hive's own keys.
+_PLACE = re.compile(
+    r"%INSTALLROOT%|(?:%[^%]+%|[A-Z]:|HK..\\Software(?:\\Wow6432Node|\\Classes)*+"
+    r"|HKLM\\System\\CurrentControlSet\\Services)\\(?!Microsoft\\)[^\\]+",
+    re.IGNORECASE,
+)
 
 
 def plain(text: str) -> str:
@@ -59,7 +67,10 @@ def causes(records: Iterable[RowRecord], status: Status) -> list[Cause]:
         for check in record.checks:
             if check.status == status:
                 subject = (check.subject or "").lower()
-                identity = ("" if "\\" in subject else check.rule, subject or check.message)
+                # A PATH entry is another thing than the folder that it names.
+                kind = "PATH" if "path" in check.rule.split(".") else ""
+                named = "\\" in subject or (kind and subject.startswith("%"))
+                identity = (kind if named else check.rule, subject or check.message)
                 cause = found.setdefault(identity, Cause())
                 cause.checks.setdefault(check.rule, check)
                 cause.rows[record.row] = None
@@ -71,19 +82,44 @@ def findings(found: Sequence[Cause]) -> Iterator[tuple[str, list[str]]]:
     by_rule: dict[str, list[Cause]] = {}
     for cause in found:
         by_rule.setdefault(cause.first.rule, []).append(cause)
-    for rule, group in by_rule.items():
-        for cause in group[:_SHOWN_PER_RULE]:
-            check = cause.first
-            lines = [check.message, f"Rows: {listed(cause.rows, 12)}"]
-            if check.remedy:
-                lines.append(f"Remedy: {check.remedy}")
-            if check.status == "FAIL" and check.about == "installer":
-                lines += [f"To accept: {entry_for(each)}" for each in cause.checks.values()]
-            heading = f"{check.status} {', '.join(cause.checks)}  {check.subject or ''}"
-            yield plain(heading.rstrip()), [plain(line) for line in lines]
-        if rest := group[_SHOWN_PER_RULE:]:
+    for rule, of_rule in by_rule.items():
+        groups = _by_place(of_rule)
+        yield from map(_finding, groups[:_SHOWN_PER_RULE])
+        if rest := [cause for group in groups[_SHOWN_PER_RULE:] for cause in group]:
             subjects = listed((cause.first.subject or "" for cause in rest), 3)
             yield plain(f"{rest[0].first.status} {rule}  and {len(rest)} more"), [plain(subjects)]
+
+
+def _by_place(found: Sequence[Cause]) -> list[list[Cause]]:
+    """Gather the causes that lie in one product's folder or key, if there are several."""
+    places: dict[str, list[Cause]] = {}
+    for number, cause in enumerate(found):
+        place = _PLACE.match(cause.first.subject or "")
+        places.setdefault(place[0].lower() if place else str(number), []).append(cause)
+    return [
+        group
+        for together in places.values()
+        for group in ([together] if len(together) >= _GATHERED_FROM else [[c] for c in together])
+    ]
+
+
+def _finding(group: Sequence[Cause]) -> tuple[str, list[str]]:
+    check, subjects = group[0].first, [cause.first.subject or "" for cause in group]
+    subject, count, lines = subjects[0], "", [check.message]
+    if len(group) > 1:
+        subject, count = ntpath.commonpath(subjects), f"  ({len(group)} findings)"
+        lines.append(
+            f"Likewise: {listed((other[len(subject) + 1 :] for other in subjects[1:]), 8)}"
+        )
+    rules = {rule: each for cause in group for rule, each in cause.checks.items()}
+    lines.append(f"Rows: {listed({row: None for cause in group for row in cause.rows}, 12)}")
+    if check.remedy:
+        lines.append(f"Remedy: {check.remedy}")
+    if check.status == "FAIL" and check.about == "installer":
+        accepted = (each.model_copy(update={"subject": subject}) for each in rules.values())
+        lines += [f"To accept: {entry_for(each)}" for each in accepted]
+    heading = f"{check.status} {', '.join(rules)}  {subject}{count}"
+    return plain(heading.rstrip()), [plain(line) for line in lines]
 
 
 def unmatched_acceptances(records: Sequence[RowRecord]) -> list[str]:

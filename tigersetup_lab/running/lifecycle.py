@@ -1,45 +1,32 @@
 """Install, verify and uninstall any installer, learning all about it from snapshots."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import ntpath
+from collections.abc import Sequence
+from dataclasses import replace
 
 from ..capabilities import Capability
-from ..checks import contents
-from ..checks.commands import ended_well, exited, printed
-from ..checks.convergence import converged, differences
-from ..checks.core import Check, Verdict, fault, under, worst
+from ..checks import contents, survival
+from ..checks.commands import ended_well
+from ..checks.convergence import beyond_chance, converged, differences
+from ..checks.core import Check, under, worst
 from ..checks.path import path_respected
-from ..checks.registration import sound_registration
+from ..checks.registration import can_uninstall, no_uninstaller, sound_registration
 from ..checks.residue import left_as_found
 from ..evidence.base import Probe, collected
 from ..evidence.commands import Command, Run, Until
-from ..evidence.files import ReadFile, ReadVersion
+from ..evidence.files import ReadFile, WriteFile
 from ..evidence.installation import Installation
 from ..evidence.noise import significant
 from ..evidence.registry import Scope
 from ..evidence.snapshot import Change, TakeSnapshot
 from ..installers.matrix import in_root
 from ..installers.package import Package, log_path
+from ..installers.technologies import MSI
 from ..labs.contract import Conditions
-from .lab_checks import about_lab
+from . import blame
+from .attempts import Attempt, References
 from .row import AS_IT_IS, Row
-
-_FINISHED = ("exited", "left running")
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """One run of an installer, not yet judged."""
-
-    command: Command
-    installation: Installation
-    """Measured from the clean machine."""
-    start: Installation
-    """The same, at the moment before this run."""
-
-
-References = dict[tuple[Scope | None, bool], Attempt]
-"""A package's first and second plain install in each scope, shared by the rows of a baseline."""
+from .smoke import try_product
 
 
 class Lifecycle:
@@ -55,6 +42,57 @@ class Lifecycle:
         self.successes = package.matrix.installer.success_exit_codes
         # What the smoke commands wrote is the program's doing, not the installer's.
         self._by_the_program: set[str] = set()
+
+    def install(
+        self,
+        step: str = "install",
+        *setup: Probe,
+        over: Installation | None = None,
+        scope: Scope | None = None,
+        folder: str | None = None,
+        conditions: Conditions = AS_IT_IS,
+    ) -> Installation:
+        """`attempt` the new version and `judge` it."""
+        # Spare the row a wait that another row has shown to be in vain.
+        if known := self._references.plain.get(scope):
+            self._require_install(known)
+        return self.judge(
+            self.attempt(step, *setup, over=over, scope=scope, folder=folder, conditions=conditions)
+        )
+
+    def install_previous(self) -> Installation:
+        """Install the older version on a clean machine. Its own faults are not the question."""
+        return self._require_install(self.attempt("previous", previous=True))
+
+    def install_over(self, earlier: Installation, step: str) -> Installation:
+        """Edit the declared settings, install the new version, and check that they survive."""
+        settings = [*map(earlier.folders.expand, self.package.matrix.expected.settings_files)]
+        # A blank line is an edit that every settings format tolerates.
+        edits = [WriteFile(path=path, text="\r\n", append=True) for path in settings]
+        attempt = self.attempt(step, *edits, over=earlier)
+        installed = self.judge(attempt)
+        if settings:
+            spared = [path for path in settings if self.package.installer.spares_edited(path)]
+            kept = survival.settings_kept(
+                "settings.kept", settings, attempt.start, installed, spared
+            )
+            self.row.add(kept, under=step)
+        return installed
+
+    def reference(self, scope: Scope | None = None) -> Installation:
+        """Return a plain install to compare with. If no row has made one, this starts over."""
+        known = self._references.plain.get(scope)
+        return self._require_install(known or self.attempt("reference", scope=scope))
+
+    def prepare(self, conditions: Conditions = AS_IT_IS) -> None:
+        """Install the package's prerequisites, if it has any."""
+        if commands := self.package.prerequisites:
+            online = replace(conditions, offline=False)
+            seen = self.row.job("prerequisites", *commands, conditions=online)
+            for command in commands:
+                outcome = collected(seen[command])
+                ending = under(command.name, ended_well(outcome, self.successes))
+                blame.require(self.row, outcome, ending)
 
     def attempt(
         self,
@@ -72,102 +110,37 @@ class Lifecycle:
             self.row.start_over()
             self.prepare(conditions)
         command = self.package.install(scope, folder, previous=previous, name=step, until=until)
-        before, after = TakeSnapshot(), TakeSnapshot()
-        logs = (
-            [ReadFile(path=log_path(step), lines=200)]
-            if self.package.installer.technology.log
-            else []
-        )
-        seen = self.row.job(step, *setup, before, command, after, *logs, conditions=conditions)
-        start, end = collected(seen[before]), collected(seen[after])
-        clean, root = (over.before, over.root) if over else (start, folder)
-        installation = Installation(clean, end, root)
-        self.row.show_changes(step, significant(start, end) if over else installation.changes)
-        attempt = Attempt(collected(seen[command]), installation, Installation(clean, start, root))
+        role = "previous installer" if previous else "installer"
+        attempt = self._observe(role, command, setup, over, folder, conditions)
         if not (setup or over or previous or folder or until) and conditions == AS_IT_IS:
-            self._references.setdefault((scope, False), attempt)
+            self._references.plain.setdefault(scope, attempt)
+        self.row.show_changes(step, significant(attempt.start.after, attempt.installation.after))
         return attempt
 
-    def prepare(self, conditions: Conditions = AS_IT_IS) -> None:
-        """Install the package's prerequisites, if it has any."""
-        if commands := self.package.prerequisites:
-            seen = self.row.job("prerequisites", *commands, conditions=conditions)
-            for command in commands:
-                outcome = collected(seen[command])
-                self._require(outcome, under(command.name, ended_well(outcome, self.successes)))
+    def refused(self, attempt: Attempt) -> bool:
+        """Whether it exited with a failure code, and did not register an install regardless."""
+        return self._failed(attempt.command) and not attempt.installation.registration
 
     def judge(self, attempt: Attempt) -> Installation:
         """Check that the run succeeded and said so. End the row if there is no install to judge."""
-        command, installation = attempt.command, attempt.installation
-        self._require_install(attempt)
+        installation = self._require_install(attempt)
         changes = significant(attempt.start.after, installation.after)
         self.row.add(
-            ended_well(command, self.successes),
-            path_respected(changes, installation.folders),
-            _shortfalls(command),
-            under=command.name,
+            self._ending(attempt),
+            under(attempt.command.name, path_respected(changes, installation.folders)),
+            under(attempt.command.name, blame.shortfalls(attempt.command)),
         )
         return installation
 
-    def install(
-        self,
-        step: str = "install",
-        *setup: Probe,
-        over: Installation | None = None,
-        scope: Scope | None = None,
-        folder: str | None = None,
-        conditions: Conditions = AS_IT_IS,
-    ) -> Installation:
-        """`attempt` the new version and `judge` it."""
-        if setup or folder or conditions != AS_IT_IS:
-            self._require_known_install()
-        return self.judge(
-            self.attempt(step, *setup, over=over, scope=scope, folder=folder, conditions=conditions)
-        )
-
-    def install_previous(self) -> Installation:
-        """Install the older version on a clean machine. Its own faults are not the question."""
-        attempt = self.attempt("previous", previous=True)
-        self._require_install(attempt)
-        return attempt.installation
-
-    def reference(self, scope: Scope | None = None) -> Installation:
-        """Return a plain install to compare with. If no row has made one, this starts over."""
-        attempt = self._references.get((scope, False)) or self.attempt("reference", scope=scope)
-        self._require_install(attempt)
-        return attempt.installation
-
     def verify(self, installation: Installation, step: str = "install") -> None:
         """Check the registration, the shortcuts, and what ``lab-matrix.json`` expects."""
-        expected, versions = self.package.matrix.expected, self.package.versions
-        self.row.add(self._completeness(installation), under=step)
+        versions = self.package.versions
+        self.row.add(
+            self._whole(installation), sound_registration(installation, versions), under=step
+        )
         if not versions:
             self.row.untested("the registered version, since nothing states the release's")
-        expand = installation.folders.expand
-        smoke = [
-            Run(name=test.name, executable=expand(in_root(test.path)), arguments=test.arguments)
-            for test in expected.smoke
-        ]
-        named = [expected.version_file] if expected.version_file and versions else []
-        files = [ReadVersion(path=expand(in_root(path))) for path in named]
-        if not smoke and not files:
-            return
-        before, after = TakeSnapshot(), TakeSnapshot()
-        seen = self.row.job("smoke", before, *smoke, *files, after)
-        for test, command in zip(expected.smoke, smoke, strict=True):
-            outcome = collected(seen[command])
-            checks = [
-                exited("exit", outcome, [test.expected_exit_code]),
-                printed("output", outcome, test.expected_output_pattern, versions),
-            ]
-            if outcome.lacked and worst(checks) == "FAIL":
-                checks = [_lacked(outcome, what) for what in outcome.lacked]
-            self.row.add(checks, under="smoke")
-        self.row.add(
-            [contents.versioned("version.file", seen[f], versions) for f in files], under=step
-        )
-        written = significant(collected(seen[before]), collected(seen[after]))
-        self._by_the_program |= {change.subject for change in written if change.how == "added"}
+        self._by_the_program |= try_product(self.row, self.package, installation.folders, step)
 
     def uninstall(
         self,
@@ -180,108 +153,123 @@ class Lifecycle:
 
         `kept` names files that the row itself put there; declared settings may stay too.
         """
-        before, after = TakeSnapshot(), TakeSnapshot()
         command = self._uninstall_command(installation, step)
-        seen = self.row.job(step, *setup, before, command, after)
-        outcome, end = collected(seen[command]), collected(seen[after])
-        clean, root = installation.before, installation.root
-        self.row.show_changes(step, significant(clean, end))
-        ending = under(step, ended_well(outcome, self.successes))
-        if outcome.end not in _FINISHED:
-            self._require(outcome, ending)
-        allowed = [*kept, *self.package.staying, *self._by_the_program]
-        checks = ending + under(step, left_as_found(clean, end, installation.folders, allowed))
-        if worst(checks) == "FAIL" and set(outcome.lacked) - {Capability.INTERNET}:
-            self._require(outcome, checks)
+        removal = self._observe("uninstaller", command, setup, installation)
+        self.row.show_changes(step, removal.installation.changes)
+        checks = self._ending(removal)
+        if not removal.finished:
+            blame.require(self.row, removal.command, checks)
+        checks += under(step, self.residue(removal.installation, installation, kept))
+        # Many uninstallers open a web page, which excuses no leftover.
+        if set(removal.command.lacked) - {Capability.INTERNET}:
+            blame.excuse(self.row, removal.command, checks)
         self.row.add(checks)
-        start = Installation(clean, collected(seen[before]), root)
-        return Attempt(outcome, Installation(clean, end, root), start)
+        return removal
+
+    def residue(
+        self, left: Installation, installed: Installation | None = None, kept: Sequence[str] = ()
+    ) -> list[Check]:
+        """Judge the machine after an uninstall of `installed`, or after a failed install."""
+        installed = installed or left
+        by_msi = (
+            installed.by_windows_installer or self.package.installer.technology.kind == MSI.kind
+        )
+        allowed = [*kept, *self.package.staying, *self._by_the_program]
+        return left_as_found(left.before, left.after, installed.folders, allowed, by_msi=by_msi)
 
     def differences(self, fresh: Installation, found: Installation) -> list[Change]:
-        settings = map(fresh.folders.expand, self.package.matrix.expected.settings_files)
-        ignored = [
-            *self.package.installer.technology.private_files,
-            *settings,
-            *self._by_the_program,
-        ]
-        return differences(fresh.after, found.after, ignored)
+        return differences(fresh.after, found.after, self.incidental(fresh))
+
+    def incidental(self, installation: Installation) -> list[str]:
+        """Patterns for files that are no part of the product: records, settings, its output."""
+        settings = map(installation.folders.expand, self.package.matrix.expected.settings_files)
+        return [*self.package.installer.technology.private_files, *settings, *self._by_the_program]
 
     def equals_fresh(self, found: Installation, step: str) -> None:
         """Compare with a plain install. This may start over, so it comes last in a row."""
-        fresh = self.reference()
-        if changes := self.differences(fresh, found):
-            # Whatever differs between two plain installs is a time stamp or an id.
-            if (None, True) not in self._references:
-                self._references[None, True] = self.attempt("second-reference")
-            second = self._references[None, True].installation
-            unstable = {change.subject for change in self.differences(fresh, second)}
-            changes = [c for c in changes if c.how != "changed" or c.subject not in unstable]
-        self.row.add(converged(changes, fresh.folders), under=step)
+        fresh, by_chance = self.reference(), self._references.by_chance
+        changes = self.differences(fresh, found)
+        if beyond_chance(changes, by_chance):
+            by_chance += self.differences(fresh, self.attempt("second-reference").installation)
+        checks = converged(
+            beyond_chance(changes, by_chance), fresh.folders, by_msi=fresh.by_windows_installer
+        )
+        self.row.add(checks, under=step)
 
-    def _completeness(self, installation: Installation) -> list[Check]:
+    def _observe(
+        self,
+        role: str,
+        command: Run,
+        setup: Sequence[Probe],
+        over: Installation | None,
+        folder: str | None = None,
+        conditions: Conditions = AS_IT_IS,
+    ) -> Attempt:
+        """Run a command between two snapshots."""
+        installer, residents = self.package.installer, self._references.residents
+        command = command.but(residents=sorted(residents))
+        before, after = TakeSnapshot(), TakeSnapshot()
+        logged = role != "uninstaller" and installer.technology.log
+        logs = [ReadFile(path=log_path(command.name), lines=1000)] if logged else []
+        seen = self.row.job(
+            command.name, *setup, before, command, after, *logs, conditions=conditions
+        )
+        outcome, start, end = (
+            collected(seen[command]),
+            collected(seen[before]),
+            collected(seen[after]),
+        )
+        if outcome.end == "left running":
+            residents.update(map(ntpath.basename, outcome.running))
+        if self._failed(outcome) and role != "uninstaller":
+            lines = [line for log in logs for line in collected(seen[log]).lines]
+            outcome = blame.explained(outcome, installer, lines)
+        clean, root = (over.before, over.root) if over else (start, folder)
+        return Attempt(
+            outcome, Installation(clean, end, root), Installation(clean, start, root), role
+        )
+
+    def _failed(self, command: Command) -> bool:
+        return command.end == "exited" and command.exit_code not in self.successes
+
+    def _ending(self, attempt: Attempt) -> list[Check]:
+        return under(
+            attempt.command.name, ended_well(attempt.command, self.successes, attempt.role)
+        )
+
+    def _whole(self, installation: Installation) -> list[Check]:
+        """The checks that fail when a step of the install did."""
         expected = self.package.matrix.expected
+        least = expected.minimum_file_count or (0 if installation.changes else 1)
         return [
-            contents.enough_files("files.count", installation, expected.minimum_file_count or 0),
+            contents.enough_files("files.count", installation, least),
             *contents.files_present("files.present", installation, [*map(in_root, expected.files)]),
-            *sound_registration(installation, self.package.versions),
             *contents.shortcuts_resolve("shortcut.target", installation),
+            *contents.programs_present("program.missing", installation),
         ]
+
+    def _require_install(self, attempt: Attempt) -> Installation:
+        command, installation = attempt.command, attempt.installation
+        checks, whole = self._ending(attempt), under(command.name, self._whole(installation))
+        removable = [] if can_uninstall(installation) else [no_uninstaller()]
+        blame.excuse(self.row, command, [*checks, *whole, *removable])
+        if worst(checks) != "FAIL" and not installation.changes:
+            blame.require(self.row, command, whole)
+        # With a wrong exit code alone, the install may still be whole.
+        untouched = not significant(attempt.start.after, installation.after)
+        if not attempt.finished or not installation.registration or untouched:
+            blame.require(self.row, command, checks)
+        return installation
 
     def _uninstall_command(self, installation: Installation, step: str) -> Run:
         technology, entry = self.package.installer.technology, installation.registration
         seconds = self.package.matrix.installer.timeout_minutes * 60
-        if entry and (command := technology.uninstall(entry, name=step, timeout_seconds=seconds)):
-            return command
+        registered = entry and technology.uninstall(entry, name=step, timeout_seconds=seconds)
+        # `verify` reports a registered command that names no program.
+        if registered and (can_uninstall(installation) or not installation.uninstaller):
+            return registered
         if program := installation.uninstaller:
             arguments = list(technology.silent_uninstall)
             return Run(name=step, executable=program, arguments=arguments, timeout_seconds=seconds)
-        verdict = fault(
-            "a way to uninstall",
-            "no registered command, and no uninstaller in the install root",
-            subject="uninstaller",
-            remedy="Write an uninstaller and register it as UninstallString.",
-        )
-        self.row.add(verdict.coded("uninstaller.absent"), under=step)
+        self.row.add(no_uninstaller(), under=step)
         self.row.end()
-
-    def _require_known_install(self) -> None:
-        """Spare the row a wait that a plain install has already shown to be in vain."""
-        if attempt := self._references.get((None, False)):
-            self._require_install(attempt)
-
-    def _require_install(self, attempt: Attempt) -> None:
-        command, installation = attempt.command, attempt.installation
-        checks = ended_well(command, self.successes)
-        succeeded = worst(checks) != "FAIL"
-        if command.lacked:
-            checks += self._completeness(installation)
-        if succeeded and not installation.changes:
-            checks.append(contents.enough_files("files.count", installation, 1))
-        # With a wrong exit code alone, the install may still be whole.
-        usable = command.end in _FINISHED and (
-            installation.changes if succeeded else installation.registration
-        )
-        if command.lacked or not usable:
-            self._require(command, under(command.name, checks))
-
-    def _require(self, command: Command, checks: list[Check]) -> None:
-        """End the row if one of these fails; as a skip, if the lab may be the reason."""
-        if worst(checks) != "FAIL":
-            return
-        if command.lacked:
-            hint = "; try --lab-internet" if Capability.INTERNET in command.lacked else ""
-            wanted = " and ".join(command.lacked)
-            self.row.skip(
-                f"the lab lacks {wanted}, which {command.name} needs{hint}", lacking="lab"
-            )
-        self.row.add(checks)
-        self.row.end()
-
-
-def _shortfalls(command: Command) -> Iterable[Check]:
-    return [_lacked(command, what) for what in command.lacked]
-
-
-def _lacked(command: Command, what: str) -> Check:
-    message = f"{command.name} reached for {what}, which the lab lacks; that part is not proved."
-    return about_lab("lab.lacked", Verdict("WARN", message, what))

@@ -62,7 +62,7 @@ def _build(folder: Path, host: Host, announce: Callable[[str], None]) -> None:
     repairs.allow_user_programs(drive)
     for share in SHARES:
         (drive / "TigerSetupLab" / share).symlink_to(f"/lab/shares/{share}")
-    user_keys = lived_in.USER_KEYS | repairs.USER_KEYS
+    user_keys = {**lived_in.USER_KEYS, **repairs.USER_KEYS}
     for name, keys in (("system.reg", lived_in.MACHINE_KEYS), ("user.reg", user_keys)):
         with (prefix / name).open("a") as hive:
             hive.write(blocks(keys))

@@ -226,7 +226,7 @@ class Machine:
             return nullcontext()
         from .tripwire import frozen_at
 
-        return frozen_at(until.path, self._sandbox.prefix, self._sandbox.process.pid)
+        return frozen_at(until.path, self._sandbox)
 
     def _refused_connections(self) -> int:
         proc = self._sandbox.proc

@@ -12,8 +12,12 @@ import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .host import ISOLATION, Host
+
+if TYPE_CHECKING:
+    import psutil
 
 HOST_NAME = "wine-lab"
 _SYSTEM = (
@@ -107,6 +111,18 @@ class Sandbox:
         """The disk as the guest sees it. Its links are the guest's, and must not be followed."""
         return self.proc / "root/lab/prefix" if self.proc else self._folder / "prefix"
 
+    def processes(self) -> "list[psutil.Process]":
+        import psutil
+
+        if self._host.bwrap:
+            return psutil.Process(self.process.pid).children(recursive=True)
+        # Without a PID namespace, a machine's processes are those that carry its prefix.
+        return [
+            process
+            for process in psutil.process_iter(["environ"])
+            if (process.info["environ"] or {}).get("WINEPREFIX") == self._environment["WINEPREFIX"]
+        ]
+
     def kill(self) -> None:
         """End every process at once, giving Wine no chance to save the registry."""
         if self._watch is not None:
@@ -116,7 +132,11 @@ class Sandbox:
             os.close(self._watch)
             self._watch = None
         elif not self._host.bwrap and self.process.returncode is None:
-            _kill_unconfined(self._environment["WINEPREFIX"])
+            import psutil
+
+            for process in self.processes():
+                with suppress(psutil.Error):
+                    process.kill()
         self.process.wait()
         for pipe in (self.process.stdin, self.process.stdout, self.process.stderr):
             with suppress(BrokenPipeError):
@@ -165,16 +185,6 @@ def _link_shares(prefix: Path, shares: Mapping[str, Path]) -> None:
         link = prefix / "drive_c/TigerSetupLab" / name
         link.unlink(missing_ok=True)
         link.symlink_to(source)
-
-
-def _kill_unconfined(prefix: str) -> None:
-    """Without a PID namespace, a machine's processes are those that carry its prefix."""
-    import psutil
-
-    for process in psutil.process_iter():
-        with suppress(psutil.Error):
-            if process.environ().get("WINEPREFIX") == prefix:
-                process.kill()
 
 
 def copy_disk(image: Path, prefix: Path) -> None:

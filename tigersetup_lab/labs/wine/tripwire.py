@@ -15,19 +15,19 @@ from threading import Event
 
 import psutil
 
+from .sandbox import Sandbox
+
 _POLL_SECONDS = 0.001
 
 
 @contextmanager
-def frozen_at(path: str, prefix: Path, sandbox: int) -> Iterator[None]:
+def frozen_at(path: str, sandbox: Sandbox) -> Iterator[None]:
     """From the creation of `path` to the end of the block, the machine's new processes stand still.
 
     The agent does not, so it finds the file and ends the command.
     """
-    machine = psutil.Process(sandbox)
-    earlier = machine.children(recursive=True)
+    earlier = sandbox.processes()
     server = next((process for process in earlier if _is_server(process)), None)
-    # An unconfined wineserver is nobody's child; there the agent's polling has to do.
     if server is None:
         yield
         return
@@ -35,8 +35,8 @@ def frozen_at(path: str, prefix: Path, sandbox: int) -> Iterator[None]:
 
     def watch() -> None:
         try:
-            if _stop_at(path.split("\\")[1:], prefix / "drive_c", server, done):
-                frozen.extend(set(machine.children(recursive=True)) - set(earlier))
+            if _stop_at(path.split("\\")[1:], sandbox.prefix / "drive_c", server, done):
+                frozen.extend(set(sandbox.processes()) - set(earlier))
                 _signal(frozen, signal.SIGSTOP)
         finally:
             _signal([server], signal.SIGCONT)
@@ -49,6 +49,7 @@ def frozen_at(path: str, prefix: Path, sandbox: int) -> Iterator[None]:
             yield
         finally:
             done.set()
+            # On a kernel without these notices the watch fails, and the polling has to do.
             watching.exception()
             _signal(frozen, signal.SIGCONT)
 

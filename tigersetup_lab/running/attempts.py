@@ -1,0 +1,42 @@
+"""One run of an installer, and what the rows of a package learn from each other's runs."""
+
+from dataclasses import dataclass, field, replace
+
+from ..evidence.commands import Command
+from ..evidence.installation import Installation
+from ..evidence.registry import Scope
+from ..evidence.snapshot import Change
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One run of an installer or uninstaller, not yet judged."""
+
+    command: Command
+    installation: Installation
+    """Measured from the clean machine."""
+    start: Installation
+    """The same, at the moment before this run."""
+    role: str
+    """Who ran, in words that are the same in every row: ``installer``, ``uninstaller``."""
+
+    @property
+    def finished(self) -> bool:
+        return self.command.end in ("exited", "left running")
+
+    def not_excused_by(self, what: str) -> "Attempt":
+        """Return it for a row whose very point is that the machine lacks `what`."""
+        lacked = [other for other in self.command.lacked if other != what]
+        return replace(self, command=self.command.model_copy(update={"lacked": lacked}))
+
+
+@dataclass
+class References:
+    """Shared by the rows of one package on one baseline."""
+
+    plain: dict[Scope | None, Attempt] = field(default_factory=dict)
+    """The first install in each scope that had nothing special about it."""
+    by_chance: list[Change] = field(default_factory=list)
+    """What differed between two such installs: time stamps and ids."""
+    residents: set[str] = field(default_factory=set)
+    """The names of programs that the installer launches and leaves running."""
