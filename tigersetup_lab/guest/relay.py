@@ -80,11 +80,11 @@ class Relay:
 
     def _next_reply(self) -> bytes:
         # No deadline here: the lab's functions have their own, and the lab ends the whole job.
-        with self._replies.open("rb") as replies:
-            replies.seek(self._read_so_far)
-            line = replies.readline()
-            while not line.endswith(b"\n"):
-                time.sleep(_POLL_SECONDS)
-                line += replies.readline()
-        self._read_so_far += len(line)
-        return line
+        while True:
+            with self._replies.open("rb") as replies:
+                replies.seek(self._read_so_far)
+                line = replies.read()
+            if line.endswith(b"\n"):
+                self._read_so_far += len(line)
+                return line
+            time.sleep(_POLL_SECONDS)

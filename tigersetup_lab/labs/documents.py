@@ -6,7 +6,7 @@ keys kept, and a list that arrives as its only element or as null.
 
 from typing import Any, get_origin
 
-from pydantic import ConfigDict, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from ..evidence.base import Model
 
@@ -93,6 +93,8 @@ class Phase(LabDocument):
 class Payload(LabDocument):
     phases: list[Phase] = []
     answers: list[Any] = []
+    answers_sha256: str | None = Field(None, exclude=True)
+    """On TigerWinLab the answers come as an artifact, and the result holds its hash."""
     changes: dict[str, Any] = {}
     """By label, what a scenario of the Wine lab saw the machine gain and lose."""
 
@@ -126,6 +128,26 @@ class VmState(LabDocument):
     reason: str | None = None
 
 
+class Session(LabDocument):
+    session_id: str | None = None
+    state: str | None = None
+    description: str | None = None
+    opened_at: str | None = None
+
+
+class LabState(LabDocument):
+    sessions: list[Session] = []
+    resources: list[VmState] = []
+
+    @property
+    def open_sessions(self) -> dict[str, Session]:
+        """By id. A machine's holder counts too, since the list's own form is not certain."""
+        claims = (claim for vm in self.resources for claim in (vm.lease, vm.preserved) if claim)
+        holders = [Session(session_id=claim.session_id) for claim in claims]
+        listed = [each for each in self.sessions if (each.state or "").lower() != "ended"]
+        return {each.session_id: each for each in holders + listed if each.session_id}
+
+
 class Handover(LabDocument):
     name: str | None = None
     state: str | None = None
@@ -144,3 +166,7 @@ class SessionClose(LabDocument):
     def owed(self) -> bool:
         """Whether a machine was handed back and nothing has begun to restore it."""
         return bool(self.resources) and not (self.maintenance and self.maintenance.started)
+
+    @staticmethod
+    def owed_message(session: str) -> str:
+        return f"OWED: the lab has not begun to restore the machine of {session}"

@@ -19,7 +19,9 @@ def lab_name(settings: Settings) -> str:
 
 def open_lab(settings: Settings, announce: Callable[[str], None]) -> Lab:
     if lab_name(settings) == "tigerwinlab":
-        raise LabError("The TigerWinLab client is not part of this release. Use --lab wine.")
+        from ..labs.tigerwinlab.lab import TigerWinLab
+
+        return TigerWinLab(announce, root=settings.root)
     if sys.platform != "linux":
         raise LabError(
             "The Wine lab runs only on Linux. Use WSL 2, a Linux virtual machine or a Linux CI "

@@ -1,0 +1,1 @@
+"""The client of TigerWinLab, a lab of Hyper-V machines driven through PowerShell scripts."""

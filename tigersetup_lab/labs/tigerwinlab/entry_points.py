@@ -1,0 +1,124 @@
+"""The lab's scripts: what each is sent, and what its exit code and result file mean."""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import TypeVar
+
+from ...errors import LabError
+from ...evidence.base import DesktopUse
+from ...guest import wire
+from ..contract import LabRun, Lease, Policy, RunStatus, Work
+from ..documents import JobResult, LabDocument
+from ..jobs import Job
+from ..specifications import InstallerSpecification, RecoverySpecification
+from .payload import ENTRY_SCRIPT
+from .powershell import Ended, Parameters, run_script
+from .resolve import JOB_SCRIPT
+
+D = TypeVar("D", bound=LabDocument)
+
+# By kind of specification: its script, its minutes, and the surroundings that it can be asked for.
+_SCENARIOS: dict[type, tuple[str, int, tuple[str, ...]]] = {
+    InstallerSpecification: ("Installer", 45, ("NetworkState", "Language", "ScalePercent")),
+    RecoverySpecification: ("Recovery", 45, ()),
+}
+_JOB_MINUTES = (15, 45)
+_STATUSES: dict[int, RunStatus] = {0: "OK", 2: "BUSY", 3: "TIMEOUT"}
+_SESSION_SECONDS = 300
+
+
+def invocation(work: Work, lease: Lease, source: Path) -> tuple[str, int, Parameters]:
+    """Return the script, its minutes and its parameters. `source` is the payload or the file."""
+    asked = lease.conditions
+    entry, exit = (None, None) if lease.policy is Policy.ISOLATED else lease.policy.value
+    common: Parameters = {
+        "SessionId": lease.session,
+        "Baseline": lease.baseline,
+        "EntryPolicy": entry,
+        "ExitPolicy": exit,
+    }
+    surroundings: Parameters = {
+        "NetworkState": "offline" if asked.offline else None,
+        "Language": asked.language,
+        "ScalePercent": asked.scale_percent,
+        "Theme": asked.theme,
+        "InteractiveKind": asked.signed_in,
+    }
+    if isinstance(work, Job):
+        job: Parameters = {
+            "PayloadPath": source,
+            "EntryScript": ENTRY_SCRIPT.name,
+            "Name": work.name.lstrip("._-") or "job",
+            "Desktop": on_desktop(work, lease),
+            "ElevatedDesktop": DesktopUse.ELEVATED in work.desktop,
+            "HostConsole": DesktopUse.CONSOLE in work.desktop,
+            "RequireClearDesktop": DesktopUse.CLEAR in work.desktop,
+        }
+        return JOB_SCRIPT, _job_minutes(work), {**common, **surroundings, **job}
+    kind, minutes, takes = _SCENARIOS[type(work)]
+    # Whatever else a scenario cannot be asked for is caught when its environment is compared.
+    if asked.signed_in == "administrator":
+        raise LabError("a scenario cannot be run on an administrator's desktop")
+    taken = {name: surroundings[name] for name in takes}
+    return f"Invoke-TigerWinLab{kind}Scenario.ps1", minutes, {**common, **taken, "SpecPath": source}
+
+
+def on_desktop(job: Job, lease: Lease) -> bool:
+    return bool(job.desktop or lease.conditions.signed_in)
+
+
+def _job_minutes(job: Job) -> int:
+    """Stay within what the lab is known to take, unless one probe alone may need more."""
+    least, most = _JOB_MINUTES
+    limits = [getattr(probe, "timeout_seconds", 0) / 60 for probe in job.probes]
+    return int(min(least + sum(limits), max(most, least + max(limits, default=0))))
+
+
+def read_document(kind: type[D], file: Path) -> D:
+    """Raise `OSError` if there is no such file, and `ValueError` if it makes no sense."""
+    try:
+        # Not pydantic's parser: this one takes a BOM, UTF-16 and half a surrogate pair.
+        return kind.model_validate_json(wire.encode(json.loads(file.read_bytes())))
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+
+
+def outcome(script: str, ended: Ended, result: Path) -> LabRun:
+    code = ended.exit_code
+    if code is None:
+        message = f"{script} outlasted its time and was ended. It had said: {ended.said}"
+        return LabRun("OUTER_TIMEOUT", message, None, None)
+    status = _STATUSES.get(code, "FAILED")
+    try:
+        document = read_document(JobResult, result)
+    except FileNotFoundError:
+        message = f"{script} exited {code} and wrote no result. It said: {ended.said}"
+        return LabRun("NO_RESULT" if status == "OK" else status, message, code, None)
+    except (OSError, ValueError) as error:
+        message = f"{script} exited {code}, and {result} is unreadable: {_first_lines(error)}"
+        return LabRun("UNREADABLE_RESULT", message, code, None)
+    if status == "OK" and (document.status or "").upper() != "OK":
+        message = f"{script} exited 0, but its status is {document.status}. {document.message}"
+        return LabRun("FAILED", message.strip(), code, document)
+    return LabRun(status, document.message or f"{script} exited {code}.", code, document)
+
+
+def session_call(root: Path, verb: str, kind: type[D], **parameters: str) -> D:
+    """Run ``Open``, ``Close`` or ``Get``, and return its document. Raise `LabError` otherwise."""
+    script = f"{verb}-TigerWinLabSession.ps1"
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        result = Path(folder, "result.json")
+        sent = {**parameters, "ResultPath": result}
+        ended = run_script(root / script, sent, result.with_suffix(""), _SESSION_SECONDS)
+        if ended.exit_code != 0:
+            how = "did not finish" if ended.exit_code is None else f"exited {ended.exit_code}"
+            raise LabError(f"{script} {how} and said: {ended.said}")
+        try:
+            return read_document(kind, result)
+        except (OSError, ValueError) as error:
+            raise LabError(f"{script} left no readable result: {_first_lines(error)}") from None
+
+
+def _first_lines(error: Exception) -> str:
+    return " ".join(" ".join(str(error).splitlines()[:3]).split())[:300]

@@ -1,0 +1,122 @@
+"""What travels to the guest with a job, and the answers that come back."""
+
+import hashlib
+import json
+import os
+import shutil
+import zipfile
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from pathlib import Path
+
+from ...evidence.base import Upload
+from ...guest import wire
+from ...locations import GUEST, cached
+from ..artifacts import Artifacts
+from ..contract import LabRun
+from ..documents import Artifact, JobResult, Payload
+from ..jobs import Job
+from ..windows_python import windows_python
+
+ENTRY_SCRIPT = Path(__file__).with_name("Start-Agent.ps1")
+_AGENT_LOG = "agent.log"
+
+
+def packed_agent(announce: Callable[[str], None]) -> Path:
+    """Return a folder with the agent and its Python in one archive, and each file's hash."""
+    python = windows_python(announce)
+    sources = {f"agent/guest/{file.name}": file.read_bytes() for file in sorted(GUEST.glob("*.py"))}
+
+    def pack(folder: Path) -> None:
+        members = sources | {
+            f"python/{file.relative_to(python).as_posix()}": file.read_bytes()
+            for file in sorted(python.rglob("*.*"))
+        }
+        with zipfile.ZipFile(folder / "agent.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in members.items():
+                archive.writestr(name, content)
+        lines = (f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in members.items())
+        (folder / "agent.sha256").write_text("".join(lines), encoding="ascii")
+
+    recipe = hashlib.sha256(repr((python.name, sources)).encode())
+    return cached(f"agent-{recipe.hexdigest()[:12]}", pack)
+
+
+def write_payload(
+    folder: Path, job: Job, agent: Path, *, staged: Collection[Upload], desktop: bool
+) -> None:
+    """Fill `folder`. What is `staged` is on the machine already, and does not travel again."""
+    for file in (ENTRY_SCRIPT, *agent.iterdir()):
+        _place(file, folder / file.name)
+    waiting = {
+        upload: f"upload-{number}"
+        for number, upload in enumerate(job.uploads)
+        if upload not in staged
+    }
+    for upload, name in waiting.items():
+        _place(upload.source, folder / name)
+    actions = [
+        {
+            "label": probe.label,
+            **probe.request(),
+            "uploads": [
+                {"source": waiting.pop(upload), "destination": upload.destination}
+                for upload in probe.uploads
+                if upload in waiting
+            ],
+        }
+        for probe in job.probes
+    ]
+    request = json.dumps({"desktop": desktop, "actions": actions})
+    (folder / wire.REQUEST).write_text(request, encoding="ascii")
+
+
+def _place(source: Path, target: Path) -> None:
+    try:
+        os.link(source.resolve(), target)
+    except OSError:
+        shutil.copyfile(source, target)
+
+
+def with_answers(run: LabRun, job: Job, output: Path) -> LabRun:
+    """Put the agent's answers into a job's document. Without all of them the job is no success."""
+    document = run.document
+    if document is None:
+        return run
+    folder = output / (document.job_id or "")
+    if run.status != "OK":
+        return replace(run, message=run.message + _last_words(folder / _AGENT_LOG))
+    try:
+        _unpack(document, len(job.probes), folder)
+    except FileNotFoundError:
+        message = f"The job's answers did not come back to {folder}."
+        return replace(run, status="NO_RESULT", message=message)
+    except (OSError, ValueError) as error:
+        message = f"The job's answers in {folder} are unreadable: {error}."
+        return replace(run, status="UNREADABLE_RESULT", message=message)
+    return run
+
+
+def _unpack(document: JobResult, expected: int, folder: Path) -> None:
+    content = (folder / wire.ANSWERS).read_bytes()
+    if not document.result or document.result.answers_sha256 != hashlib.sha256(content).hexdigest():
+        raise ValueError("they do not match the hash in the job's result")
+    answers = [json.loads(line) for line in content.splitlines()]
+    if len(answers) != expected:
+        raise ValueError(f"there are {len(answers)} for {expected} probes")
+    artifacts = Artifacts(folder / "kept")
+    for answer in answers:
+        for name, encoded in answer.pop("artifacts", {}).items():
+            artifacts.keep(name, encoded)
+    (folder / wire.ANSWERS).unlink()
+    document.result = Payload(answers=answers)
+    document.output_path = str(folder)
+    document.artifacts = [
+        *(artifact for artifact in document.artifacts if artifact.path != wire.ANSWERS),
+        *(Artifact(path=f"kept/{name}") for name in artifacts.names),
+    ]
+
+
+def _last_words(log: Path) -> str:
+    lines = log.read_text(encoding="utf-8", errors="replace").splitlines() if log.is_file() else []
+    return f" The agent said: {lines[-1]}" if lines else ""
