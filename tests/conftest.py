@@ -31,3 +31,25 @@ def family_run(shared_folder):
         return Outcome(exit_code, output, folder / "results" / name)
 
     return run
+
+
+def _double(folder, monkeypatch, *, wine):
+    from double import Double
+
+    double = Double(folder, wine=wine)
+    for name, value in double.environment.items():
+        monkeypatch.setenv(name, value)
+    yield double
+    double.close()
+
+
+@pytest.fixture
+def double(tmp_path, monkeypatch):
+    """A scripted double of TigerWinLab, which is this test's default lab."""
+    yield from _double(tmp_path, monkeypatch, wine=False)
+
+
+@pytest.fixture
+def wine_double(tmp_path, monkeypatch):
+    """The same, with Wine machines behind it."""
+    yield from _double(tmp_path, monkeypatch, wine=True)
