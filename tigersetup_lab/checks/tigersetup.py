@@ -185,6 +185,13 @@ def no_installation(inspect: Observed[Command]) -> Verdict:
 
 
 @judge
+def dependency_present(inspect: Observed[Command], dependency: str) -> Verdict:
+    statuses = {each.id: each.status for each in Inspection.of(inspect).dependencies}
+    found = statuses.get(dependency, "no word of it")
+    return holds(found == "present", f"inspect to find {dependency}", found, subject=dependency)
+
+
+@judge
 def registered(key: Observed[Key]) -> Verdict:
     return holds(key.exists, f"the key {key.key}", "no such key", subject=key.key)
 

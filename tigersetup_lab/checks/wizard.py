@@ -107,6 +107,19 @@ def responsive_at_work(walk: Observed[Walk]) -> Verdict:
 
 
 @judge
+def announced(walk: Observed[Walk], name: str) -> Verdict:
+    """A status can pass between two looks, so its absence is no fault."""
+    said = [text for page in walk.pages for text in page.statuses]
+    return holds(
+        any(name.lower() in text.lower() for text in said),
+        f"the progress page to name {name}",
+        f"only {listed(said)}",
+        subject=name,
+        otherwise="WARN",
+    )
+
+
+@judge
 def clear_desktop(start: Observed[Started]) -> Verdict:
     if (found := start.session.obstructions) is None:
         verdict = unproved("The lab did not record what was open on the desktop.")

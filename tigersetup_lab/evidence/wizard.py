@@ -92,6 +92,8 @@ class Page(Model):
     obscured_by: list[str]
     chosen: list[Control]
     """The boxes and radio buttons that were operated, as that left them."""
+    statuses: list[str]
+    """What a progress page said while it worked."""
     answered: bool
     last: bool = False
     probes: int

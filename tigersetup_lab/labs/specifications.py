@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field
 from ..capabilities import Capability
 from ..evidence.base import Model
 from ..evidence.registry import Scope
+from ..evidence.wizard import AnswerPages
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,31}$")]
 
@@ -101,6 +102,16 @@ class Wizard(Part):
     advance_buttons: list[str]
     prefer_controls: list[str]
     max_steps: int
+
+    def probe(self, timeout_seconds: float) -> AnswerPages:
+        """Return the same answers for our own driver."""
+        return AnswerPages(
+            title=self.window_title_pattern,
+            advance=self.advance_buttons,
+            prefer=self.prefer_controls,
+            max_pages=self.max_steps,
+            timeout_seconds=timeout_seconds,
+        )
 
 
 class InteractivePhases(Part):

@@ -1,7 +1,7 @@
 """Install, verify and uninstall any installer, learning all about it from snapshots."""
 
 import ntpath
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..capabilities import Capability
@@ -185,10 +185,12 @@ class Lifecycle:
         settings = map(installation.folders.expand, self.package.matrix.expected.settings_files)
         return [*self.package.installer.technology.private_files, *settings, *self._by_the_program]
 
-    def equals_fresh(self, found: Installation, step: str) -> None:
+    def equals_fresh(
+        self, found: Installation, step: str, counts: Callable[[Change], bool] = bool
+    ) -> None:
         """Compare with a plain install. This may start over, so it comes last in a row."""
         fresh, by_chance = self.reference(), self._references.by_chance
-        changes = self.differences(fresh, found)
+        changes = [*filter(counts, self.differences(fresh, found))]
         if beyond_chance(changes, by_chance):
             by_chance += self.differences(fresh, self.attempt("second-reference").installation)
         checks = converged(

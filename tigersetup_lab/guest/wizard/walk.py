@@ -16,7 +16,7 @@ from .wizard import Wizard
 _POLL_SECONDS = 0.02
 # How long another program may stand in for the wizard, as a splash screen or a helper does.
 _INTERLUDE_SECONDS = 3
-_LABEL_LENGTH = 300
+_LABEL_LENGTH, _STATUSES = 300, 40
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,8 @@ class Walk:
                 self._shown, self._since = shown, time.monotonic()
             if end := self._visit(page) if page else self._without_window():
                 return end
-            time.sleep(_POLL_SECONDS)
+            # Looking costs the installer time, and a progress page is in no hurry.
+            time.sleep(_POLL_SECONDS * (4 if page and page.shows_progress else 1))
         return "timeout"
 
     @property
@@ -82,8 +83,7 @@ class Walk:
                 return None
         if not any(record is earlier for earlier in self.visited):
             self.visited.append(record)
-        record["probes"] += 1
-        record["hangs"] += not responds
+        _note(record, page, responds)
         if record["obscured_by"]:
             return "obstructed"
         if not re.search(self._answers.title, page.window.title, re.IGNORECASE):
@@ -98,7 +98,12 @@ class Walk:
     def _record(self, page: Page) -> dict[str, Any] | None:
         """Return None if the page went by while it was being photographed."""
         pages, artifacts = self._wizard.pages, self._wizard.context.artifacts
-        record = pages.get(page.identity) or {"number": len(pages) + 1, "probes": 0, "hangs": 0}
+        record = pages.get(page.identity) or {
+            "number": len(pages) + 1,
+            "probes": 0,
+            "hangs": 0,
+            "statuses": [],
+        }
         picture = f"{self._wizard.name}-page-{record['number']}.png"
         earlier = artifacts.get(picture)
         try:
@@ -162,6 +167,14 @@ class Walk:
             page = choose(control)
         waits = not (forward.enabled or answers.advance or record["chosen"])
         return choose(consent) if waits and (consent := page.consent()) else page
+
+
+def _note(record: dict[str, Any], page: Page, responds: bool) -> None:
+    record["probes"] += 1
+    record["hangs"] += not responds
+    if page.shows_progress:
+        said = (c.label[:_LABEL_LENGTH] for c in page.of_kind("other") if c.label)
+        record["statuses"] = list(dict.fromkeys([*record["statuses"], *said]))[:_STATUSES]
 
 
 def _is_stale(record: dict[str, Any], ready: bool) -> bool:

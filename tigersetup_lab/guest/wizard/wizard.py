@@ -50,7 +50,7 @@ class Wizard:
 
     def await_page(self, seconds: float) -> Page | None:
         """Wait for its first page, unless it ends without one."""
-        return until(self.look, seconds, lambda page: page or not self.program.running())
+        return until(self.look, seconds, lambda page: page or not self.processes()[0])
 
     def engine(self, window: Window) -> int | None:
         """Return the process that owns the window."""

@@ -1,10 +1,10 @@
-"""The installer scenario: install, verify, smoke, reinstall, uninstall; then the upgrade."""
+"""The installer scenario: the silent lifecycle, the upgrade, and then both through wizards."""
 
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...checks import contents
+from ...checks import contents, wizard
 from ...checks.commands import ended_well, exited, printed
 from ...checks.convergence import converged, differences
 from ...checks.core import Check, equal
@@ -15,13 +15,15 @@ from ...errors import LabError
 from ...evidence.base import EvidenceMissing, Probe, collected
 from ...evidence.commands import Run, RunAs
 from ...evidence.files import ReadFile, ReadVersion
+from ...evidence.folders import fold
 from ...evidence.installation import Installation
 from ...evidence.noise import significant
 from ...evidence.snapshot import Snapshot, TakeSnapshot
+from ...evidence.wizard import EndWizard, StartWizard
 from ...installers.matrix import in_root
 from ...installers.package import log_path, staged
-from ..specifications import UNSTATED_VERSION, InstallerSpecification
-from .scenario_inputs import log_arguments, specified_installer
+from ..specifications import UNSTATED_VERSION, InstallerSpecification, InteractivePhases, Wizard
+from .scenario_inputs import log_arguments, program_of, specified_installer
 from .visit import Visit
 
 
@@ -59,7 +61,65 @@ class InstallerScenario:
             upgraded = self._install("upgrade", clean, old.after)
             self._visit.phase("upgrade", self._verified(upgraded))
             self._visit.phase("upgrade", self._converged(fresh, upgraded, old))
-            self._uninstall("upgrade-uninstall", upgraded)
+            clean = self._uninstall("upgrade-uninstall", upgraded)
+        if phases := self._specification.interactive:
+            self._interactive(phases, clean)
+
+    def _interactive(self, phases: InteractivePhases, clean: Snapshot) -> None:
+        previous = self._specification.upgrade_from
+        installed = self._install_by_wizard("interactive-install", phases, phases.install, clean)
+        clean = self._uninstall_by_wizard("interactive-uninstall", phases, installed)
+        if previous and phases.upgrade:
+            self._install("interactive-previous", clean, clean, Path(previous.path))
+            upgraded = self._install_by_wizard("interactive-upgrade", phases, phases.upgrade, clean)
+            self._uninstall_by_wizard("interactive-upgrade-uninstall", phases, upgraded)
+
+    def _drive(self, command: Run, answers: Wizard, codes: Sequence[int], minutes: int) -> None:
+        start = StartWizard.of(command, elevated=self._specification.scope == "machine")
+        walk, end = answers.probe(minutes * 60), EndWizard()
+        seen = self._visit.ask(start, walk, end)
+        completed = wizard.completed("pages", seen[walk])
+        self._visit.phase(
+            command.name, [completed, *wizard.unobstructed("unobstructed", seen[walk])]
+        )
+        if completed.status == "FAIL":
+            raise _Stopped
+        self._visit.phase(command.name, [wizard.closed("exit", seen[end], codes)])
+
+    def _install_by_wizard(
+        self, name: str, phases: InteractivePhases, answers: Wizard, clean: Snapshot
+    ) -> Installation:
+        install, root = self._file.install, self._specification.product.install_root
+        command = staged(self._installer, "new", phases.arguments, name=name)
+        self._drive(command, answers, install.success_exit_codes, install.timeout_minutes)
+        installation = Installation(clean, self._snapshot(), root)
+        self._visit.show_changes(name, installation.changes)
+        stated = {
+            fold(installation.folders.expand(e)) for e in self._specification.expected.path_entries
+        }
+        added = installation.path_entries(self._specification.scope)
+        # A box that the wizard ignores shows only as something that is there and should not be.
+        unasked = equal(
+            "path.unasked",
+            lambda: [e for e in added if fold(e) not in stated],
+            [],
+            "PATH's further entries",
+        )
+        self._visit.phase(name, [*self._verified(installation), unasked])
+        return installation
+
+    def _uninstall_by_wizard(
+        self, name: str, phases: InteractivePhases, installation: Installation
+    ) -> Snapshot:
+        uninstall, entry = self._file.uninstall, installation.registration
+        if not (line := entry and entry.text("UninstallString")):
+            raise _Stopped  # `sound_registration` has said why.
+        program, rest = program_of(line)
+        command = Run(name=name, executable=program, arguments=phases.arguments, verbatim=rest)
+        self._drive(
+            command, phases.uninstall, uninstall.success_exit_codes, uninstall.timeout_minutes
+        )
+        return self._left_as_found(name, installation)
 
     def _snapshot(self) -> Snapshot:
         snapshot = TakeSnapshot()
@@ -179,6 +239,9 @@ class InstallerScenario:
         if not command:
             raise _Stopped  # `sound_registration` has said why.
         self._command(command, uninstall.success_exit_codes)
+        return self._left_as_found(name, installation)
+
+    def _left_as_found(self, name: str, installation: Installation) -> Snapshot:
         after = self._snapshot()
         self._visit.show_changes(name, significant(installation.before, after))
         staying = self._specification.staying

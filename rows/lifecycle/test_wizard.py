@@ -1,0 +1,17 @@
+"""The wizard, for installers that have one."""
+
+import pytest
+
+from tigersetup_lab import Capability, Lifecycle, Row, Trait
+from tigersetup_lab.running.by_wizard import WizardInstall
+
+
+@pytest.mark.lab_row(needs=[Capability.SNAPSHOT, Trait.WIZARD])
+def test_wizard(row: Row, lifecycle: Lifecycle) -> None:
+    """Each page of the wizard is photographed, and its default answers equal a silent install."""
+    silent = lifecycle.reference()
+    answered = WizardInstall(lifecycle, "wizard")
+    if answered.installation.root and answered.installation.scope != silent.scope:
+        # A scope page may have a default of its own.
+        answered = WizardInstall(lifecycle, f"wizard-{silent.scope}", silent.scope)
+    answered.equals(silent)
