@@ -17,6 +17,7 @@ from tigersetup_lab.running.elevation import (
     NEEDS,
     Completion,
     Route,
+    add_in_stages,
     need_tokens,
 )
 
@@ -56,11 +57,7 @@ def test_shield_refuse(row: Row, package: TigerSetup) -> None:
             no_installation("refusal.no_install", seen[inspect]),
         ],
     ]
-    # Each stage rests on the last check of the one before.
-    for *checks, premise in stages:
-        row.add(checks, under="elevation")
-        if not row.add(premise, under="elevation"):
-            row.end()
+    add_in_stages(row, stages, "elevation")
 
 
 @pytest.mark.parametrize(

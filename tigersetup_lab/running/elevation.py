@@ -74,8 +74,8 @@ class Completion:
         after: Sequence[Probe] = (),
     ) -> Step:
         """Run and judge it. `before` and `after` go around the press of Finish."""
-        row, route = self._lifecycle.row, self._route
-        choice = {
+        route = self._route
+        choice: dict[str, list[Probe]] = {
             "user": [self._plain],
             "machine": [self._plain, self._chosen],
             "uac": [self._plain, self._chosen, self._elevate],
@@ -87,39 +87,62 @@ class Completion:
             *(self.inspect, self._verify),
             conditions=Conditions(language="en-US", scale_percent=100, signed_in=route.signed_in),
         )
-
-        def add(*checks: Check) -> bool:
-            return row.add(checks, under=f"{name}.{route.name}")
-
-        def require(check: Check) -> None:
-            if not add(check):
-                row.end()
-
-        start, walk = seen[self.start], seen[self.to_last_page]
-        require(judged.shows("scope_page", start, ME_ONLY, ALL_USERS))
-        plain, chosen = seen[self._plain], seen[self._chosen]
-        if route.name == "uac":
-            elevation = seen[self._elevate]
-            add(judged.token("parent_unelevated", start, elevated=False))
-            add(judged.shield("shield", plain, chosen, wanted=True))
-            require(judged.prompted("prompted", elevation))
-            add(judged.responsive_under_prompt("responsive", elevation))
-            require(judged.answered("approved", elevation))
-            add(judged.one_elevated_child("child", elevation, start))
-            require(judged.child_shown("child_window", elevation))
-            add(judged.stepped_aside("parent_aside", elevation))
-            require(wizard.reached("finish", walk, FINISHED))
-            add(wizard.responsive_at_work("child_responsive", walk))
-            add(wizard.closed("parent_exit", seen[self.end]))
-            add(judged.handed_back("handback", seen[self.end]))
-        else:
-            add(judged.token("token", start, elevated=route is ALREADY_ELEVATED))
-            if route is ALREADY_ELEVATED:
-                add(judged.shield("noshield", plain, chosen, wanted=False))
-            add(judged.no_prompt("noprompt", walk, seen[finish]))
-            require(wizard.reached("finish", walk, FINISHED))
-            add(wizard.responsive_at_work("responsive", walk))
-            add(wizard.closed("exit", seen[self.end]))
-        add(judged.installed_in("installed", seen[self.inspect], route.scope))
-        add(verifies("verify", seen[self._verify]))
+        stages = [
+            [judged.shows("scope_page", seen[self.start], ME_ONLY, ALL_USERS)],
+            *(self._hand_over(seen) if route.name == "uac" else self._direct(seen, finish)),
+            [
+                verifies("verify", seen[self._verify]),
+                judged.installed_in("installed", seen[self.inspect], route.scope),
+            ],
+        ]
+        add_in_stages(self._lifecycle.row, stages, f"{name}.{route.name}")
         return seen
+
+    def _hand_over(self, seen: Step) -> list[list[Check]]:
+        start, elevation = seen[self.start], seen[self._elevate]
+        walk, end = seen[self.to_last_page], seen[self.end]
+        return [
+            [
+                judged.token("parent_unelevated", start, elevated=False),
+                judged.shield("shield", seen[self._plain], seen[self._chosen], wanted=True),
+                judged.prompted("prompted", elevation),
+            ],
+            [
+                judged.responsive_under_prompt("responsive", elevation),
+                judged.answered("approved", elevation),
+            ],
+            [
+                judged.one_elevated_child("child", elevation, start),
+                judged.child_shown("child_window", elevation),
+            ],
+            [
+                judged.stepped_aside("parent_aside", elevation),
+                wizard.reached("finish", walk, FINISHED),
+            ],
+            [
+                wizard.responsive_at_work("child_responsive", walk),
+                wizard.closed("parent_exit", end),
+                judged.handed_back("handback", end),
+            ],
+        ]
+
+    def _direct(self, seen: Step, finish: AnswerPages) -> list[list[Check]]:
+        walk, elevated = seen[self.to_last_page], self._route is ALREADY_ELEVATED
+        no_shield = judged.shield("noshield", seen[self._plain], seen[self._chosen], wanted=False)
+        return [
+            [
+                judged.token("token", seen[self.start], elevated),
+                *([no_shield] if elevated else []),
+                judged.no_prompt("noprompt", walk, seen[finish]),
+                wizard.reached("finish", walk, FINISHED),
+            ],
+            [wizard.responsive_at_work("responsive", walk), wizard.closed("exit", seen[self.end])],
+        ]
+
+
+def add_in_stages(row: Row, stages: Sequence[Sequence[Check]], under: str) -> None:
+    """Each stage rests on the last check of the one before, whose failure ends the row."""
+    for *checks, premise in stages:
+        row.add(checks, under=under)
+        if not row.add(premise, under=under):
+            row.end()
