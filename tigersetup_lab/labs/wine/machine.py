@@ -208,7 +208,7 @@ class Machine:
         self.used = True
         self._agent.take_log()
         refused = self._refused_connections()
-        with self._held_still(probe.until):
+        with self._held_still(probe.until if isinstance(probe, Run) else None):
             answer = self._exchange(probe.request(), probe.timeout_seconds)
         lacked = shortfalls.in_log(self._agent.take_log())
         if self._refused_connections() > refused:
@@ -217,7 +217,7 @@ class Machine:
             raise LabError(f"the disk of {self._folder} is full; free some, or set TMPDIR")
         if "value" in answer:
             answer["value"]["lacked"] = lacked
-            if folders := repairs.chosen_folders(answer["value"]["command_line"]):
+            if folders := repairs.chosen_folders(answer["value"].get("command_line", "")):
                 self.ask("msi_cache.remember", properties=folders)
         return answer
 
