@@ -5,6 +5,23 @@ import pytest
 from filelock import FileLock
 from support import Outcome, run_rows
 
+from tigersetup_lab.installers import samples
+from tigersetup_lab.locations import PACKAGES, cache_root
+
+# pytester moves the home folder, and the cache would move with it.
+os.environ["TIGERSETUP_LAB_CACHE"] = str(cache_root())
+
+
+@pytest.fixture(scope="session")
+def nsis_sample():
+    """The NSIS sample's two installers, the older one first."""
+    return samples.build(PACKAGES / "sample-nsis", print).installers
+
+
+@pytest.fixture(scope="session")
+def msi_sample():
+    return samples.build(PACKAGES / "sample-msi", print).installers
+
 
 @pytest.fixture(scope="session")
 def shared_folder(tmp_path_factory):

@@ -4,10 +4,15 @@ import json
 import os
 import subprocess
 import sys
+import textwrap
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 import pytest
+
+from tigersetup_lab import Run
 
 ROOT = Path(__file__).parent.parent
 _RECORDED = ROOT.parent / "shared" / "recorded"
@@ -83,3 +88,31 @@ def run_rows(folder, *arguments, env=None):
 def check(folder, *arguments, env=None):
     """Run ``tigersetup-lab check`` in `folder`."""
     return _run(["tigersetup_lab", "check", *arguments], folder, folder, env)
+
+
+def guest_python(source, *arguments, **fields):
+    """Return the probe that runs Python source on the machine."""
+    python = r"C:\TigerSetupLab\python\python.exe"
+    words = ["-X", "utf8", "-c", textwrap.dedent(source), *arguments]
+    return Run(name="python", executable=python, arguments=words, **fields)
+
+
+def leftovers(temporary):
+    """Return the scratch folders, mounts and processes of the runs that had this TMPDIR."""
+    mounts = [
+        line for line in Path("/proc/mounts").read_text().splitlines() if str(temporary) in line
+    ]
+    return [*temporary.glob("tigersetup-lab-*"), *mounts, *guest_processes(temporary)]
+
+
+def guest_processes(temporary):
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            prefix = process.environ().get("WINEPREFIX", "")
+            if (
+                prefix
+                and str(temporary) in prefix + Path(f"/proc/{process.pid}/mountinfo").read_text()
+            ):
+                found.append(process)
+    return found

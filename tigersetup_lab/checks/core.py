@@ -15,7 +15,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import wraps
 from typing import Any, Concatenate, Literal, ParamSpec
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from ..evidence.base import EvidenceMissing, Model, collected
 
@@ -36,6 +36,12 @@ class Check(Model):
     remedy: str | None = None
     about: Literal["installer", "lab"] = "installer"
     accepted: str | None = Field(None, description="Why lab-matrix.json accepts this finding")
+
+    @field_validator("message", "subject", "expected", "found")
+    @classmethod
+    def _storable(cls, text: str | None) -> str | None:
+        """A guest's JSON can hold half a surrogate pair, which UTF-8 cannot."""
+        return text and text.encode(errors="backslashreplace").decode()
 
     def under(self, prefix: str) -> "Check":
         update = {"name": f"{prefix}/{self.name}", "code": f"{prefix}.{self.code}"}

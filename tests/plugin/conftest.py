@@ -1,0 +1,29 @@
+import textwrap
+
+import pytest
+from fake_lab import FakeLab
+from support import Outcome
+
+from tigersetup_lab.plugin import runner
+
+
+@pytest.fixture
+def fake_lab(monkeypatch):
+    lab = FakeLab()
+    monkeypatch.setattr(runner, "open_lab", lambda settings, announce: lab)
+    return lab
+
+
+@pytest.fixture
+def suite(pytester, fake_lab):
+    """``suite(source, *options)`` runs rows on the fake lab, against the first sample."""
+
+    def run(source, *options):
+        imports = "import pytest\nfrom tigersetup_lab.api import *\n"
+        pytester.makepyfile(test_rows=imports + textwrap.dedent(source))
+        name = f"run-{len(list(pytester.path.glob('results/*')))}"
+        result = pytester.runpytest_inprocess(f"--lab-run={name}", *options, no_reraise_ctrlc=True)
+        output = "\n".join(result.outlines + result.errlines)
+        return Outcome(result.ret, output, pytester.path / "results" / name)
+
+    return run

@@ -1,0 +1,54 @@
+"""Snapshots are told as differences from a reference; comparing them must not depend on that."""
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tigersetup_lab.evidence.folders import Folders
+from tigersetup_lab.evidence.registry import Value
+from tigersetup_lab.evidence.snapshot import Contents, Snapshot, changes
+
+seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
+values = st.builds(
+    Value, type=st.sampled_from(["REG_SZ", "REG_EXPAND_SZ"]), data=st.sampled_from("xy")
+)
+machines = st.builds(
+    Contents,
+    files=st.dictionaries(st.sampled_from("abcd"), st.sampled_from(["folder", "1", "2"])),
+    keys=st.dictionaries(
+        st.sampled_from("klm"), st.dictionaries(st.sampled_from(["", "v"]), values)
+    ),
+)
+
+
+def snapshot(machine, reference=None):
+    def differing(one, other):
+        return Contents(
+            files={path: item for path, item in one.files.items() if other.files.get(path) != item},
+            keys={key: item for key, item in one.keys.items() if other.keys.get(key) != item},
+        )
+
+    reference = reference or Contents()
+    was, now = differing(reference, machine), differing(machine, reference)
+    return Snapshot(was=was, now=now, folders=Folders(paths={}))
+
+
+@seeded
+@given(machines, machines, machines)
+def test_the_reference_makes_no_difference(reference, before, after):
+    relative = changes(snapshot(before, reference), snapshot(after, reference))
+    assert sorted(relative, key=repr) == sorted(
+        changes(snapshot(before), snapshot(after)), key=repr
+    )
+
+
+@seeded
+@given(machines, machines)
+def test_there_are_changes_exactly_when_the_machines_differ(before, after):
+    assert bool(changes(snapshot(before), snapshot(after))) == (before != after)
+
+
+def test_names_are_compared_without_regard_to_case():
+    value = Value(type="REG_SZ", data="x")
+    one = Contents(files={r"C:\App": "1"}, keys={r"HKLM\App": {"Path": value}})
+    other = Contents(files={r"c:\APP": "1"}, keys={r"hklm\app": {"PATH": value}})
+    assert changes(snapshot(one), snapshot(other)) == []

@@ -1,0 +1,57 @@
+"""The checkpoint, from the command line, on the samples and on spoilt copies of one."""
+
+import shutil
+
+import pytest
+from support import run_rows
+
+from tigersetup_lab.installers import samples
+from tigersetup_lab.locations import PACKAGES
+
+pytestmark = pytest.mark.wine
+
+
+def warnings(outcome, row):
+    return [(check["code"], check["subject"]) for check in outcome.checks(row, "WARN")]
+
+
+def test_the_nsis_sample_passes_but_for_what_is_simulated(tmp_path):
+    outcome = run_rows(tmp_path, "-m", "checkpoint")
+    assert outcome.statuses == {"M1": "PASS", "M2": "WARN", "M5a": "WARN", "W1": "PASS"}
+    assert warnings(outcome, "M2") == [("lab.simulated", "a standard user")]
+    assert warnings(outcome, "M5a") == [("lab.simulated", "a power cut")]
+    assert outcome.record("M1")["package"]["installer"]["technology"] == "NSIS"
+    assert (outcome.exit_code, (outcome.folder / "report.html").exists()) == (0, True)
+
+
+def test_a_bare_msi_gives_the_same_where_a_row_applies(tmp_path, msi_sample):
+    previous, installer = msi_sample
+    outcome = run_rows(
+        tmp_path, "-mcheckpoint", f"--lab-installer={installer}", f"--lab-previous={previous}"
+    )
+    assert outcome.statuses == {"M1": "PASS", "M2": "SKIP", "M5a": "WARN", "W1": "PASS"}
+    assert warnings(outcome, "M5a") == [("lab.simulated", "a power cut")]
+
+
+def test_each_leftover_of_a_spoilt_sample_is_named(tmp_path):
+    for folder in ("sample-nsis", "sample-program"):
+        shutil.copytree(PACKAGES / folder, tmp_path / folder)
+    script = tmp_path / "sample-nsis/setup.nsi"
+    forgotten = (
+        'Delete "$INSTDIR\\licence.txt"',
+        'DeleteRegKey SHCTX "Software',
+        "EditPath remove",
+    )
+    lines = script.read_text().splitlines(keepends=True)
+    script.write_text(
+        "".join(line for line in lines if not any(text in line for text in forgotten))
+    )
+    installer = samples.build(script.parent, print).installers[-1]
+    outcome = run_rows(tmp_path, "--lab-rows=M1", f"--lab-installer={installer}")
+    assert {(check["code"], check["subject"]) for check in outcome.checks("M1")} == {
+        ("scenario.uninstall.leftover.file", r"%INSTALLROOT%\licence.txt"),
+        ("scenario.uninstall.leftover.key", r"HKLM\Software\Lab Sample"),
+        ("scenario.uninstall.leftover.path", "%INSTALLROOT%"),
+    }
+    assert outcome.exit_code == 1
+    assert r"Expected no C:\Program Files\Lab Sample\licence.txt after uninstall" in outcome.output
