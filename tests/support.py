@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import textwrap
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -116,3 +117,11 @@ def guest_processes(temporary):
             ):
                 found.append(process)
     return found
+
+
+def eventually(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result

@@ -7,3 +7,7 @@ class InputError(Exception):
 
 class LabError(Exception):
     """The lab cannot do its work, through no fault of the installer."""
+
+
+class ResultsError(Exception):
+    """Results cannot be saved, so there is no point in running further rows."""

@@ -16,7 +16,7 @@ def wine_lab():
 
 @pytest.fixture
 def ask(wine_lab, tmp_path):
-    """``ask(*probes)`` runs a job; the module's tests share a machine unless one asks for `clean`."""
+    """``ask(*probes)`` runs a job, on the module's machine unless it asks for a `clean` one."""
 
     def job(*probes, clean=False, baseline=WIN11, **conditions):
         policy = Policy.FIRST_STEP if clean else Policy.LATER_STEP

@@ -33,7 +33,8 @@ def test_a_detached_grandchild_is_waited_for(ask):
     late = r"import os, time; time.sleep(1); os.mkdir('C:/late')"
     command = guest_python(f"""
         import subprocess, sys
-        subprocess.Popen([sys.executable, "-c", {late!r}], creationflags=subprocess.DETACHED_PROCESS)
+        detached = subprocess.DETACHED_PROCESS
+        subprocess.Popen([sys.executable, "-c", {late!r}], creationflags=detached)
     """)
     folder = Inventory(path=r"C:\late")
     assert ask(command, folder)[folder].exists

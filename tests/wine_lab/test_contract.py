@@ -19,7 +19,8 @@ from tigersetup_lab.labs.jobs import Job
 from tigersetup_lab.labs.wine.lab import WineLab
 lab = WineLab(root=Path(sys.argv[1]))
 lab.open_session("holder")
-print(lab.run(Job("hold", []), Lease("holder", "{WIN11}", Policy.FIRST_STEP), Path(sys.argv[1])).status, flush=True)
+lease = Lease("holder", "{WIN11}", Policy.FIRST_STEP)
+print(lab.run(Job("hold", []), lease, Path(sys.argv[1])).status, flush=True)
 input()
 """
 FETCH = """

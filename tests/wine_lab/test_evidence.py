@@ -53,8 +53,9 @@ MISCHIEF = r"""
     r.DeleteKey(r.HKEY_LOCAL_MACHINE, r"Software\Neighbour Software\Editor")
     key = r.CreateKey(r.HKEY_CURRENT_USER, "Software\\Odd ]ż😀\\\"\\Deep\ud800")
     for name, kind, data in [
-        ("", r.REG_SZ, "default"), ("a\"\\\n=", r.REG_SZ, "ż1\x01 7\ud800\\"), ("e", r.REG_EXPAND_SZ, "%a%"),
-        ("d", r.REG_DWORD, 2**32 - 1), ("q", r.REG_QWORD, 2**40), ("b", r.REG_BINARY, bytes(range(200))),
+        ("", r.REG_SZ, "default"), ("a\"\\\n=", r.REG_SZ, "ż1\x01 7\ud800\\"),
+        ("e", r.REG_EXPAND_SZ, "%a%"), ("d", r.REG_DWORD, 2**32 - 1),
+        ("q", r.REG_QWORD, 2**40), ("b", r.REG_BINARY, bytes(range(200))),
         ("m", r.REG_MULTI_SZ, ["a", "", "b"]), ("n", r.REG_NONE, None), ("empty", r.REG_SZ, ""),
     ]:
         r.SetValueEx(key, name, 0, kind, data)

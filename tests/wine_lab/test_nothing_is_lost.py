@@ -9,10 +9,11 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
-from support import ROOT, Outcome, guest_processes, leftovers
+from support import ROOT, Outcome, eventually, guest_processes, leftovers, makensis
 
 from tigersetup_lab.results import schemas
 
@@ -24,7 +25,8 @@ from tigersetup_lab import Run
 
 def sleep(seconds):
     python = r"C:\\TigerSetupLab\\python\\pythonw.exe"
-    return Run(name="sleep", executable=python, arguments=["-c", f"import time; time.sleep({seconds})"])
+    source = f"import time; time.sleep({seconds})"
+    return Run(name="sleep", executable=python, arguments=["-c", source])
 
 def test_first(row):
     row.job("quick")
@@ -39,14 +41,6 @@ def test_last(row):
     row.job("quick")
     row.check("fine", True, "All is well.")
 """
-
-
-def eventually(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
-    return result
 
 
 class Started:
@@ -79,7 +73,7 @@ class Started:
         return eventually(find)
 
     def end(self):
-        output = self.process.communicate(timeout=300)[0]
+        output = self.process.communicate(timeout=120)[0]
         print(output)
         eventually(lambda: not guest_processes(self.temporary), 30)
         for file in self.results.rglob("*.json"):
@@ -138,11 +132,11 @@ def test_a_crashed_worker_costs_one_row(tmp_path):
 @pytest.mark.parametrize("victim", ["python.exe", "wineserver"])
 def test_a_machine_that_dies_is_the_labs_fault(tmp_path, victim):
     run = Started(tmp_path, "--lab-rows=stuck,last")
-    machine = os.readlink(f"/proc/{run.guest('pythonw').pid}/ns/pid")
+    machine = Path(f"/proc/{run.guest('pythonw').pid}/ns/pid").readlink()
     for process in guest_processes(run.temporary):
         if (
             process.name().startswith(victim)
-            and os.readlink(f"/proc/{process.pid}/ns/pid") == machine
+            and Path(f"/proc/{process.pid}/ns/pid").readlink() == machine
         ):
             process.kill()
     outcome = run.end()
@@ -169,9 +163,25 @@ def on_a_small_disk(folder, size, *command):
     return done
 
 
-@pytest.mark.parametrize("size", ["4k", "2m", "5m", "9m"])
-def test_a_full_scratch_disk_is_never_the_installers_fault(tmp_path, nsis_sample, size):
-    check = [sys.executable, "-m", "tigersetup_lab", "check", nsis_sample[1], "--lab-rows=clean"]
+HUNGRY = """
+    Section
+      FileOpen $0 $TEMP\\big w
+      System::Alloc 1048576
+      Pop $1
+      ${For} $2 1 400
+        System::Call "kernel32::WriteFile(p r0, p r1, i 1048576, *i, p 0) i .r3"
+      ${Next}
+      FileClose $0
+      Delete $TEMP\\big
+      SetErrorLevel 1
+    SectionEnd
+"""
+
+
+@pytest.mark.parametrize("size", ["4k", "300m"])
+def test_a_full_scratch_disk_is_never_the_installers_fault(tmp_path, size):
+    installer = makensis(tmp_path, "hungry.exe", f"!include LogicLib.nsh\n{HUNGRY}")
+    check = [sys.executable, "-m", "tigersetup_lab", "check", installer, "--lab-rows=clean"]
     done = on_a_small_disk(tmp_path / "small", size, "env", f"TMPDIR={tmp_path}/small", *check)
     assert done.returncode != 0
     assert "TMPDIR" in done.stdout
@@ -180,8 +190,8 @@ def test_a_full_scratch_disk_is_never_the_installers_fault(tmp_path, nsis_sample
 
 
 def test_a_full_results_disk_stops_the_run_with_valid_files(tmp_path, nsis_sample):
-    check = f"{sys.executable} -m tigersetup_lab check {nsis_sample[1]} --lab-results=small --lab-run=run"
-    script = f"{check}; code=$?; cp -r small results; exit $code"
+    check = f"{sys.executable} -m tigersetup_lab check {nsis_sample[1]}"
+    script = f"{check} --lab-results=small --lab-run=run; code=$?; cp -r small results; exit $code"
     done = on_a_small_disk(tmp_path / "small", "200k", "sh", "-c", script)
     outcome = Outcome(done.returncode, done.stdout, tmp_path / "results/run")
     assert outcome.exit_code != 0

@@ -61,7 +61,8 @@ def test_the_guest_sees_no_home_folder_and_no_host_variable(ask, tmp_path, monke
     command = guest_python(
         r"""
         import json, os, sys
-        print(json.dumps([os.path.exists("\\\\?\\unix" + p.replace("/", "\\")) for p in sys.argv[1:]]))
+        paths = ["\\\\?\\unix" + path.replace("/", "\\") for path in sys.argv[1:]]
+        print(json.dumps([*map(os.path.exists, paths)]))
         print(os.environ, file=sys.stderr)
         """,
         *places,

@@ -1,6 +1,7 @@
 """The pytest plugin. Until a row is collected it only adds options, markers and fixtures."""
 
 from collections.abc import Generator
+from functools import cached_property
 from typing import Any
 
 import pytest
@@ -50,6 +51,16 @@ class _Activation:
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         node.workerinput["lab_run"] = options.run_id(self._config)
+        node.workerinput["lab_run_existed"] = self._run_existed
+        if not node.gateway.spec.popen or node.gateway.spec.chdir:
+            from .runner import Runner
+
+            node.workerinput["lab_package"] = Runner.of(self._config).packed_package
+
+    @cached_property
+    def _run_existed(self) -> bool:
+        """Asked once: a worker that replaces a crashed one finds this run's own folder."""
+        return options.run_folder(self._config).exists()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:

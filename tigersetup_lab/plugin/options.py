@@ -97,6 +97,10 @@ def run_id(config: pytest.Config) -> str:
     return config.stash.setdefault(_RUN_ID, given(config, "run") or default)
 
 
+def run_folder(config: pytest.Config) -> Path:
+    return Path(all_given(config)["results"], run_id(config))
+
+
 def described() -> str:
     """Return the options' help, for commands that do not show pytest's."""
     return "\n".join(

@@ -1,12 +1,15 @@
 """The side of the plugin that keeps the run's account: never in an xdist worker."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 
 import pytest
 
+from ..errors import ResultsError
 from ..results.folder import REPORT, RunFolder
 from ..results.record import RowRecord
 from ..results.saved import SavedRun
+from ..running import transfer
 from . import html, junit, options
 from .declaring import DECISIVE_ROW
 from .terminal import Terminal
@@ -24,14 +27,16 @@ class Recorder:
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
-        self._folder = RunFolder(options.all_given(config)["results"] / options.run_id(config))
+        self._folder = RunFolder(options.run_folder(config))
         self._records: dict[str, RowRecord] = {}
+        self._unsaved: str | None = None
         self._report_problem: str | None = None
         self.terminal = Terminal(config)
 
     def begin(self, plan: list[RowRecord]) -> None:
         self._records = {record.row: record for record in plan}
-        self._folder.write_summary(plan)
+        with self._saving():
+            self._folder.write_summary(plan)
         self.terminal.header(plan)
 
     def receive_plan(self, plan: list[str]) -> None:
@@ -41,9 +46,19 @@ class Recorder:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if row := getattr(report, "lab_row", None):
-            self._refresh(row)
-            self._folder.write_summary(self._records.values())
+            with self._saving():
+                transfer.store(vars(report).pop("lab_files", {}), self._folder)
+                self._refresh(row)
+                self._folder.write_summary(self._records.values())
             self.terminal.end_row(self._records[row])
+        self._unsaved = self._unsaved or getattr(report, "lab_unsaved", None)
+
+    @contextmanager
+    def _saving(self) -> Iterator[None]:
+        try:
+            yield
+        except ResultsError as error:
+            self._unsaved = self._unsaved or str(error)
 
     def _refresh(self, row: str) -> None:
         self._records[row] = self._folder.read_record(row) or self._records[row]
@@ -59,7 +74,8 @@ class Recorder:
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         for row in [row for row, record in self._records.items() if not record.finished]:
             self._refresh(row)
-        self._folder.write_summary(self._records.values())
+        with self._saving():
+            self._folder.write_summary(self._records.values())
         if self._unproved() and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
         junit.describe(self._config, list(self._records.values()))
@@ -75,6 +91,8 @@ class Recorder:
 
     def _unproved(self) -> str | None:
         """Return why a run in which nothing failed is still no success."""
+        if self._unsaved:
+            return self._unsaved
         if all(record.status == "SKIP" for record in self._records.values()):
             return "Every row was skipped, so nothing was tested."
         decisive = self._records.get(self._config.stash.get(DECISIVE_ROW, ""))

@@ -6,10 +6,13 @@ import threading
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import pytest
 
-from ..errors import InputError, LabError
+from ..errors import InputError, LabError, ResultsError
 from ..evidence.base import EvidenceMissing
 from ..installers.package import Package
 from ..labs.contract import Lab
@@ -17,6 +20,7 @@ from ..results import text
 from ..results.folder import RunFolder
 from ..results.record import Error, RowRecord, Skip
 from ..results.schemas import validator
+from ..running import transfer
 from ..running.attempts import References
 from ..running.choose_lab import lab_name, open_lab
 from ..running.choose_package import Packages
@@ -41,7 +45,8 @@ class Runner:
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
-        self._worker: str | None = getattr(config, "workerinput", {}).get("workerid")
+        self._from_controller: dict[str, Any] = getattr(config, "workerinput", {})
+        self._worker: str | None = self._from_controller.get("workerid")
         self._rows: dict[pytest.Item, Declaration] = {}
         self._records: dict[pytest.Item, RowRecord] = {}
         self._running: dict[pytest.Item, Row] = {}
@@ -54,11 +59,29 @@ class Runner:
 
     @cached_property
     def _packages(self) -> Packages:
-        return Packages(self.settings, self._announce)
+        packages = Packages(self.settings, self._announce)
+        if self._borrowed:
+            packed, files = self._from_controller["lab_package"]
+            packages.named = transfer.unpack(packed, files, self._borrowed / "inputs")
+        return packages
 
     @cached_property
     def _folder(self) -> RunFolder:
-        return RunFolder(self.settings.results / options.run_id(self._config))
+        return RunFolder((self._borrowed or self.settings.results) / options.run_id(self._config))
+
+    @cached_property
+    def _borrowed(self) -> Path | None:
+        """On another host than the controller's: a folder for the inputs and the results."""
+        if "lab_package" not in self._from_controller:
+            return None
+        folder = TemporaryDirectory(prefix="tigersetup-worker-")
+        self._config.add_cleanup(folder.cleanup)
+        return Path(folder.name)
+
+    @cached_property
+    def packed_package(self) -> tuple[bytes, transfer.Files]:
+        with self._refusals():
+            return transfer.pack(self._packages.named)
 
     @cached_property
     def lab(self) -> Lab:
@@ -92,6 +115,8 @@ class Runner:
                 self._prepare()
 
     def _prepare(self) -> None:
+        if self._from_controller.get("lab_run_existed"):
+            self._folder.refuse_existing()
         if lab_name(self.settings) == "tigerwinlab":
             if self._worker:
                 raise InputError("TigerWinLab runs rows in series. Leave out -n and --tx.")
@@ -191,19 +216,32 @@ class Runner:
             return report
         if self._worker and not self._plan_sent:
             self._plan_sent = True
-            report.lab_plan = [record.model_dump_json() for record in self._records.values()]  # type: ignore[attr-defined]
+            vars(report).update(lab_plan=[r.model_dump_json() for r in self._records.values()])
         if report.when == "call" or (report.when == "setup" and not report.passed):
-            row = self._running.pop(item, None) or Row(
-                self._records[item], self._folder, self.new_sessions()
-            )
-            if not row.record.finished and call.excinfo:
-                # It never got as far as its body: a mark skipped it, or a fixture broke.
-                if report.skipped:
-                    row.record.skip = Skip(reason=str(call.excinfo.value), lacking="package")
-                row.finish(None if report.skipped else call.excinfo.value)
-            report.lab_row = row.record.row  # type: ignore[attr-defined]
-            report.lab_status = row.record.status  # type: ignore[attr-defined]
+            try:
+                record = self._final_record(item, report, call)
+            except ResultsError as error:
+                item.session.shouldfail = "results cannot be saved"
+                vars(report).update(lab_unsaved=str(error))
+            else:
+                vars(report).update(lab_row=record.row, lab_status=record.status)
+                if self._borrowed:
+                    vars(report).update(lab_files=transfer.collect(self._folder))
         return report
+
+    def _final_record(
+        self, item: pytest.Item, report: pytest.TestReport, call: pytest.CallInfo[None]
+    ) -> RowRecord:
+        row = self._running.pop(item, None)
+        row = row or Row(self._records[item], self._folder, self.new_sessions())
+        if call.excinfo and isinstance(call.excinfo.value, ResultsError):
+            raise call.excinfo.value
+        if call.excinfo and not row.record.finished:
+            # It never got as far as its body: a mark skipped it, or a fixture broke.
+            if report.skipped:
+                row.record.skip = Skip(reason=str(call.excinfo.value), lacking="package")
+            row.finish(None if report.skipped else call.excinfo.value)
+        return row.record
 
     def _show_step(self, name: str) -> None:
         if not self._worker:

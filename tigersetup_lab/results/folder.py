@@ -4,12 +4,13 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_json
 
-from ..errors import InputError
+from ..errors import InputError, ResultsError
 from .record import RowRecord, StoredFile, SummaryLine
 from .schemas import validator
 
@@ -41,12 +42,17 @@ class RunFolder:
     def write(self, name: str, content: bytes) -> str:
         target = self.path / name
         draft = target.with_name(f".{target.name}.{os.getpid()}.draft")
-        target.parent.mkdir(parents=True, exist_ok=True)
         try:
+            target.parent.mkdir(parents=True, exist_ok=True)
             draft.write_bytes(content)
             draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        except OSError as error:
+            with suppress(OSError):
+                draft.unlink()
+            raise ResultsError(
+                f"Cannot write {target}: {error.strerror}. "
+                "Free some space, or choose another --lab-results."
+            ) from None
         return name
 
     def write_json(self, name: str, document: Any, *, indent: int | None = 2) -> str:

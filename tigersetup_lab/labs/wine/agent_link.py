@@ -5,16 +5,20 @@ import os
 import select
 import subprocess
 import time
+from collections.abc import Callable
 from typing import Any
 
 from ...errors import LabError
 from ...guest import limits
 
 _LOG_BYTES = limits.MEBIBYTE
+_WATCH_MILLISECONDS = 50
 
 
 class AgentLink:
-    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+    def __init__(self, process: "subprocess.Popen[bytes]", watch: Callable[[], None]) -> None:
+        """`watch` is called often during a wait, and raises to end it."""
+        self._watch = watch
         assert process.stdin
         assert process.stdout
         assert process.stderr
@@ -40,10 +44,11 @@ class AgentLink:
             searched = len(self._received)
             if searched > limits.ANSWER_BYTES:
                 raise LabError(f"an answer is larger than {limits.ANSWER_BYTES} bytes, the limit")
-            if (remaining := deadline - time.monotonic()) <= 0:
+            if time.monotonic() > deadline:
                 raise TimeoutError(f"the agent did not answer in {seconds:.0f} s")
-            for source, _ in poll.poll(remaining * 1000):
+            for source, _ in poll.poll(_WATCH_MILLISECONDS):
                 self._read(source)
+            self._watch()
         line = self._received[:end]
         del self._received[: end + 1]
         try:

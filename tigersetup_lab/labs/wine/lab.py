@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from .claims import Claims
 from .host import examine
 from .image import Image
 from .machine import Machine, Supplies
-from .scratch import Scratch
+from .scratch import Scratch, require_space
 from .work import do
 
 _REAL = (Capability.SNAPSHOT, Capability.PROFILE_NAME)
@@ -46,6 +47,7 @@ class WineLab:
     ) -> None:
         self._scratch = Scratch()
         try:
+            require_space(self._scratch.path)
             host = examine(self._scratch.path, unconfined=unconfined)
             python, image = windows_python(announce), Image(host, announce)
         except BaseException:
@@ -156,7 +158,9 @@ class WineLab:
                 machine.discard()
             claims.release()
 
-        claims.normalize()
+        # On a full disk the machine must go all the same; that is what frees it.
+        with suppress(OSError):
+            claims.normalize()
         self._normalizing[baseline] = self._janitor.submit(restore)
         return self._normalizing[baseline]
 

@@ -40,6 +40,8 @@ done
 [ -d "drive_c/users/$USER" ] || cp -a drive_c/users/{lived_in.USER} "drive_c/users/$USER"
 cd drive_c/TigerSetupLab/agent
 start_wine
+# Without its server, a Wine process can hang instead of ending.
+("$WINESERVER" -w; kill -KILL 0) </dev/null >/dev/null 2>&1 &
 "$WINE" 'C:\\TigerSetupLab\\python\\python.exe' -E -S -B -X utf8 -m guest.quick_start
 """
 
@@ -95,7 +97,7 @@ class Machine:
             language=conditions.language or "en-US",
             internet=self._on_internet(conditions),
         )
-        self._agent = AgentLink(self._sandbox.process)
+        self._agent = AgentLink(self._sandbox.process, lambda: scratch.require_space(self._folder))
         self._owed = 0
         self._latest: Snapshot | None = None
         self._tell("machine.open_desktop")
@@ -213,8 +215,6 @@ class Machine:
         lacked = shortfalls.in_log(self._agent.take_log())
         if self._refused_connections() > refused:
             lacked.append(Capability.INTERNET.value)
-        if shutil.disk_usage(self._folder).free < 8 * 2**20:
-            raise LabError(f"the disk of {self._folder} is full; free some, or set TMPDIR")
         if "value" in answer:
             answer["value"]["lacked"] = lacked
             if folders := repairs.chosen_folders(answer["value"].get("command_line", "")):

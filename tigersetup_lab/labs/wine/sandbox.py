@@ -131,7 +131,7 @@ class Sandbox:
                 signal.pidfd_send_signal(self._watch, signal.SIGKILL)
             os.close(self._watch)
             self._watch = None
-        elif not self._host.bwrap and self.process.returncode is None:
+        elif not self._host.bwrap:
             import psutil
 
             for process in self.processes():

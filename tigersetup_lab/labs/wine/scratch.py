@@ -2,11 +2,16 @@
 
 import fcntl
 import os
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
 
+from ...errors import LabError
+
 _PREFIX = "tigersetup-lab-"
+# More than an installer can write between two looks, so that it never meets a full disk.
+_RESERVE_MEGABYTES = 256
 
 
 class Scratch:
@@ -21,6 +26,14 @@ class Scratch:
         remove(self.path)
         if self._lock is not None:
             os.close(self._lock)
+
+
+def require_space(folder: Path) -> None:
+    if shutil.disk_usage(folder).free < _RESERVE_MEGABYTES * 2**20:
+        raise LabError(
+            f"the disk of {tempfile.gettempdir()} is full: Wine machines need "
+            f"{_RESERVE_MEGABYTES} MB to spare. Free some space, or set TMPDIR to a larger disk"
+        )
 
 
 def lock(path: Path) -> int | None:
@@ -49,4 +62,10 @@ def remove(folder: Path) -> None:
     """Delete a tree whatever its modes and depth: both are the guest's to choose."""
     for command in (["rm", "-rf"], ["chmod", "-R", "u+rwX"], ["rm", "-rf"]):
         if folder.exists():
-            subprocess.run([*command, "--", folder], stderr=subprocess.DEVNULL, process_group=0)
+            subprocess.run(
+                [*command, "--", folder],
+                env={"PATH": os.defpath},
+                stderr=subprocess.DEVNULL,
+                # Out of reach of a second Ctrl-C.
+                process_group=0,
+            )
