@@ -37,8 +37,12 @@ def left_as_found(
     kept: Sequence[str] = (),
     *,
     by_msi: bool = False,
+    rewritten: Sequence[str] = (),
 ) -> list[Check]:
-    """Judge the machine after an uninstall. `kept` names files that are meant to stay."""
+    """Judge the machine after an uninstall.
+
+    `kept` names files that are meant to stay, and `rewritten` those that may have changed.
+    """
     # Nobody misses an empty key. And Wine's msiexec removes other empty folders than Windows'.
     changes = without_empty(
         significant(before, after), lambda c: by_msi or (c.what, c.how) == ("key", "removed")
@@ -46,6 +50,7 @@ def left_as_found(
     doomed = {source for source, target in queued_for_restart(after).items() if not target}
     others = [c for c in changes if not path_scope(c) and c.path.lower() not in doomed]
     added = without(outermost(c for c in others if c.how == "added"), map(folders.expand, kept))
+    changed = without((c for c in others if c.how == "changed"), map(folders.expand, rewritten))
     by_kind: dict[str, list[Change]] = {"file": [], "key": []}
     for change in added:
         by_kind.setdefault(_kind(change), []).append(change)
@@ -57,7 +62,7 @@ def left_as_found(
         ),
         *nothing_added("leftover.path", path_changes(changes), folders),
         *_lost("damage.lost", outermost(c for c in others if c.how == "removed"), folders),
-        *_changed("damage.changed", [c for c in others if c.how == "changed"], folders),
+        *_changed("damage.changed", changed, folders),
         *path_respected(changes, folders),
     ]
 

@@ -169,6 +169,11 @@ class ActionEffects(Section):
     failure_exit_code: int | None = None
     """Of the optional post-install action, which must fail."""
 
+    @property
+    def files(self) -> list[str]:
+        named = (*self.markers.values(), self.record, self.cache.path if self.cache else None)
+        return [file for file in named if file]
+
 
 class Switches(Section):
     """Each replaces what the lab knows of the installer's technology."""

@@ -174,6 +174,9 @@ class Run:
             "actions": [action for action in actions if "uninstall" in action["run_on"]],
         }
         self._transact(plan, installation)
+        for folder in site.state.glob("actions/*"):
+            with suppress(OSError):  # Only a retired program's folder is empty.
+                folder.rmdir()
         self._succeed("installed", "ok", f"{package.version} is installed")
 
     def _summary(self, root: Path, file_count: int) -> Json:

@@ -182,6 +182,13 @@ class Acquisition(Document):
     url: str = ""
     entry: str = ""
     sha256: str = ""
+    installer_type: str = ""
+
+
+class VendorSetup(Document):
+    arguments: list[str] = []
+    success_codes: list[int] = []
+    reboot_codes: list[int] = []
 
 
 class Dependency(Gated):
@@ -191,6 +198,7 @@ class Dependency(Gated):
     elevation_required: bool = False
     detect: Detection
     acquisition: Acquisition | None = None
+    install: VendorSetup | None = None
 
 
 class Registration(Document):

@@ -15,6 +15,7 @@ from ..package import Package, log_path, staged
 from ..technologies import TIGERSETUP
 from .builder import Builder, Release
 from .contents import Contents, Selection
+from .runtimes import downloaded_runtimes
 from .site import Site
 
 _CHANGE_SECONDS, _READ_SECONDS = 900, 300
@@ -64,7 +65,9 @@ class TigerSetup(Package):
                 f"--lab-previous is a {previous.technology.title} installer, and the new one is "
                 "TigerSetup's. Give a predecessor of another technology as --lab-legacy."
             )
-        return cls(**vars(replace(package, caveats=caveats)), new=new, old=old)
+        runtimes = downloaded_runtimes(new.contents) | package.matrix.dependencies
+        matrix = package.matrix.model_copy(update={"dependencies": runtimes})
+        return cls(**vars(replace(package, matrix=matrix, caveats=caveats)), new=new, old=old)
 
     @property
     def contents(self) -> Contents:
@@ -108,8 +111,11 @@ class TigerSetup(Package):
 
     @property
     def staying(self) -> list[str]:
+        """TigerSetup never removes a dependency, nor undoes what an action did."""
         rules = [dependency.detect for dependency in self.contents.dependencies]
-        return [*super().staying, *(p for rule in rules for p in (rule.path, *rule.keys) if p)]
+        detected = [place for rule in rules for place in (rule.path, *rule.keys) if place]
+        effects = self.matrix.actions
+        return [*super().staying, *detected, *(effects.files if effects else ())]
 
     def release(self, previous: bool = False) -> Release:
         self._pick(previous)

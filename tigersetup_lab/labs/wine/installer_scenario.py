@@ -244,8 +244,8 @@ class InstallerScenario:
     def _left_as_found(self, name: str, installation: Installation) -> Snapshot:
         after = self._snapshot()
         self._visit.show_changes(name, significant(installation.before, after))
-        staying = self._specification.staying
-        self._visit.phase(
-            name, left_as_found(installation.before, after, installation.folders, staying)
-        )
+        # The upgrade's round starts with what the first round was allowed to leave.
+        staying, folders = self._specification.staying, installation.folders
+        left = left_as_found(installation.before, after, folders, staying, rewritten=staying)
+        self._visit.phase(name, left)
         return after
