@@ -36,11 +36,6 @@ class Job:
     def uploads(self) -> list[Upload]:
         return list(dict.fromkeys(upload for probe in self.probes for upload in probe.uploads))
 
-    @property
-    def timeout_minutes(self) -> int:
-        waits = sum(getattr(probe, "timeout_seconds", 0) for probe in self.probes)
-        return 5 + int(waits // 60)
-
 
 class Observations:
     """Looks an answer up by the probe that asked for it: ``seen[probe]``."""

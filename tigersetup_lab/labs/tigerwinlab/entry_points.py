@@ -11,7 +11,7 @@ from ...guest import wire
 from ..contract import LabRun, Lease, Policy, RunStatus, Work
 from ..documents import JobResult, LabDocument
 from ..jobs import Job
-from ..specifications import InstallerSpecification, RecoverySpecification
+from ..specifications import InstallerSpecification, RecoverySpecification, WinGetSpecification
 from .payload import ENTRY_SCRIPT
 from .powershell import Ended, Parameters, run_script
 from .resolve import JOB_SCRIPT
@@ -22,6 +22,7 @@ D = TypeVar("D", bound=LabDocument)
 _SCENARIOS: dict[type, tuple[str, int, tuple[str, ...]]] = {
     InstallerSpecification: ("Installer", 45, ("NetworkState", "Language", "ScalePercent")),
     RecoverySpecification: ("Recovery", 45, ()),
+    WinGetSpecification: ("WinGet", 60, ()),
 }
 _JOB_MINUTES = (15, 45)
 _STATUSES: dict[int, RunStatus] = {0: "OK", 2: "BUSY", 3: "TIMEOUT"}

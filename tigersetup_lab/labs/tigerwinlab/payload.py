@@ -25,13 +25,10 @@ _AGENT_LOG = "agent.log"
 def packed_agent(announce: Callable[[str], None]) -> Path:
     """Return a folder with the agent and its Python in one archive, and each file's hash."""
     python = windows_python(announce)
-    sources = {f"agent/guest/{file.name}": file.read_bytes() for file in sorted(GUEST.glob("*.py"))}
+    sources = _members("agent/guest", GUEST, "*.py")
 
     def pack(folder: Path) -> None:
-        members = sources | {
-            f"python/{file.relative_to(python).as_posix()}": file.read_bytes()
-            for file in sorted(python.rglob("*.*"))
-        }
+        members = sources | _members("python", python, "*.*")
         with zipfile.ZipFile(folder / "agent.zip", "w", zipfile.ZIP_DEFLATED) as archive:
             for name, content in members.items():
                 archive.writestr(name, content)
@@ -40,6 +37,11 @@ def packed_agent(announce: Callable[[str], None]) -> Path:
 
     recipe = hashlib.sha256(repr((python.name, sources)).encode())
     return cached(f"agent-{recipe.hexdigest()[:12]}", pack)
+
+
+def _members(name: str, folder: Path, pattern: str) -> dict[str, bytes]:
+    files = sorted(folder.rglob(pattern))
+    return {f"{name}/{file.relative_to(folder).as_posix()}": file.read_bytes() for file in files}
 
 
 def write_payload(
