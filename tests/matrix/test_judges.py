@@ -73,7 +73,7 @@ def test_a_real_log_is_read_line_for_line():
 
     assert len(read) == len(lines)
     assert read[0].field("install_root").endswith(r"\qBittorrent-TigerSetup")
-    assert (read[-1].name, read[-1].field("code")) == ("run_finished", "ok")
+    assert (read[0].name, read[0].field("engine")) == ("run_started", "0.9.0")
 
 
 @pytest.mark.parametrize(
