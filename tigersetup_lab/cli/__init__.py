@@ -11,6 +11,7 @@ USAGE_ERROR = 4
 _COMMANDS = {
     "check": "run the lifecycle rows on an installer",
     "doctor": "say whether the lab is ready, and what would make it so",
+    "sessions": "list TigerWinLab's open sessions, and close one that was left open",
     "report": "write a run's report.html again, from its saved records",
     "compare": "list what newly fails, passes or is left behind between two runs",
 }

@@ -1,19 +1,27 @@
 """``tigersetup-lab doctor``: set the lab up, and prove it with one short job."""
 
 import argparse
+import secrets
+import shutil
 import tempfile
 from pathlib import Path
 
 from ..baselines import WIN11
 from ..capabilities import Capability
+from ..checks.commands import exited
+from ..checks.core import listed
 from ..errors import LabError
-from ..evidence.base import Missing
 from ..evidence.commands import Run
 from ..labs.contract import Lab, Lease, Policy
-from ..labs.jobs import Job, Observations
+from ..labs.documents import JobResult
+from ..labs.jobs import Job
+from ..labs.tigerwinlab.assumptions import Assumptions
+from ..labs.tigerwinlab.lab import TigerWinLab
 from ..locations import cache_root
 from ..results.text import plain
 from ..running.choose_lab import open_lab
+from ..running.lab_checks import adopted, as_requested
+from ..running.row import Step
 from ..running.sessions import Sessions
 from ..running.settings import Settings
 
@@ -42,7 +50,7 @@ def _examine(lab: Lab) -> None:
     for support in ("real", "simulated", None):
         offered = [str(each) for each in Capability if lab.capabilities.get(each) == support]
         print(f"{support or 'absent'}: {'; '.join(offered) or 'nothing'}")
-    commands = [
+    programs = [
         Run(
             name=f"{bits}-bit",
             executable=rf"%SystemRoot%\{folder}\cmd.exe",
@@ -50,18 +58,31 @@ def _examine(lab: Lab) -> None:
         )
         for bits, folder in ((64, "System32"), (32, "SysWOW64"))
     ]
-    sessions = Sessions(lab, "tigersetup-doctor", print)
-    with tempfile.TemporaryDirectory() as output:
-        try:
-            lease = Lease(sessions.on(WIN11), WIN11, Policy.ISOLATED)
-            run = lab.run(Job("doctor", commands), lease, Path(output))
-        finally:
-            sessions.close()
-    if run.status != "OK" or not run.document or not run.document.result:
-        raise LabError(plain(f"A trial job ended {run.status}: {run.message}"))
-    seen = Observations(commands, run.document.result.answers)
-    for command in commands:
-        outcome = seen[command]
-        if isinstance(outcome, Missing) or outcome.exit_code != 7:
-            raise LabError(plain(f"A {command.name} program does not run: {outcome}"))
-        print(f"{command.name} programs run")
+    assumed = Assumptions(lab) if isinstance(lab, TigerWinLab) else None
+    probes = [*programs, *(assumed.probes if assumed else ())]
+    document, lease = _trial(lab, Job("doctor", probes))
+    seen = Step(probes, document)
+    checks = [exited(f"programs.{run.name}", seen[run], [7]) for run in programs]
+    if assumed:
+        checks += assumed.checks(seen, document)
+        checks += [*map(adopted, document.health), *as_requested(document.environment, lease)]
+    for check in checks:
+        print(plain(f"{check.status} {check.code}: {check.message}"))
+    if failed := [check.code for check in checks if check.status == "FAIL"]:
+        raise LabError(f"These do not hold: {listed(dict.fromkeys(failed))}.")
+
+
+def _trial(lab: Lab, job: Job) -> tuple[JobResult, Lease]:
+    sessions = Sessions(lab, f"tigersetup-doctor-{secrets.token_hex(3)}", print)
+    output = Path(tempfile.mkdtemp(prefix="tigersetup-doctor-"))
+    try:
+        lease = Lease(sessions.on(WIN11), WIN11, Policy.ISOLATED)
+        print(f"running one job on {WIN11}", flush=True)
+        run = lab.run(job, lease, output)
+    finally:
+        sessions.close()
+    if run.status != "OK" or not run.document:
+        logs = f" Its logs are in {output}." if any(output.iterdir()) else ""
+        raise LabError(plain(f"A trial job ended {run.status}: {run.message}{logs}"))
+    shutil.rmtree(output, ignore_errors=True)
+    return run.document, lease

@@ -6,12 +6,17 @@ from ctypes import wintypes
 from typing import Any
 
 from .context import Context
-from .desktop_session import PROFILE
+from .desktop_session import PROFILE, where_it_asks
 from .win32 import checked, kernel32, library
 
 _TOKEN_QUERY = 0x8
 _TOKEN_USER = 1
 _TOKEN_ELEVATION = 20
+
+
+@where_it_asks
+def of_session(context: Context, *, run_as: str) -> dict[str, Any]:
+    return describe(context)
 
 
 def describe(context: Context) -> dict[str, Any]:

@@ -24,6 +24,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from .context import Context
+
 _POLL_SECONDS = 0.005
 _HANDLED = ("Get-Date", "Start-TrackedRun")
 
@@ -55,6 +57,12 @@ def listed(value: Any) -> list[Any]:
 
 def quoted(arguments: Iterable[str]) -> list[str]:
     return [subprocess.list2cmdline([argument]) for argument in arguments]
+
+
+def syntax(context: Context, *, name: str) -> dict[str, str]:
+    """Return how PowerShell says that a function is called."""
+    assert context.relay
+    return {"text": " ".join(listed(context.relay("Get-Command", Name=name, Syntax=True)))}
 
 
 class Relay:

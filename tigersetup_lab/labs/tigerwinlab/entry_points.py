@@ -29,6 +29,20 @@ _STATUSES: dict[int, RunStatus] = {0: "OK", 2: "BUSY", 3: "TIMEOUT"}
 _SESSION_SECONDS = 300
 
 
+def scripts() -> list[str]:
+    """Return the name of each script that the client may call."""
+    scenarios = (_scenario_script(kind) for kind, _, _ in _SCENARIOS.values())
+    return [JOB_SCRIPT, *scenarios, *map(_session_script, ("Open", "Close", "Get"))]
+
+
+def _scenario_script(kind: str) -> str:
+    return f"Invoke-TigerWinLab{kind}Scenario.ps1"
+
+
+def _session_script(verb: str) -> str:
+    return f"{verb}-TigerWinLabSession.ps1"
+
+
 def invocation(work: Work, lease: Lease, source: Path) -> tuple[str, int, Parameters]:
     """Return the script, its minutes and its parameters. `source` is the payload or the file."""
     asked = lease.conditions
@@ -62,7 +76,7 @@ def invocation(work: Work, lease: Lease, source: Path) -> tuple[str, int, Parame
     if asked.signed_in == "administrator":
         raise LabError("a scenario cannot be run on an administrator's desktop")
     taken = {name: surroundings[name] for name in takes}
-    return f"Invoke-TigerWinLab{kind}Scenario.ps1", minutes, {**common, **taken, "SpecPath": source}
+    return _scenario_script(kind), minutes, {**common, **taken, "SpecPath": source}
 
 
 def on_desktop(job: Job, lease: Lease) -> bool:
@@ -107,7 +121,7 @@ def outcome(script: str, ended: Ended, result: Path) -> LabRun:
 
 def session_call(root: Path, verb: str, kind: type[D], **parameters: str) -> D:
     """Run ``Open``, ``Close`` or ``Get``, and return its document. Raise `LabError` otherwise."""
-    script = f"{verb}-TigerWinLabSession.ps1"
+    script = _session_script(verb)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         result = Path(folder, "result.json")
         sent = {**parameters, "ResultPath": result}

@@ -24,8 +24,18 @@ class Ledger:
     def held(self) -> list[str]:
         return list(self._locks)
 
-    def __contains__(self, session: str) -> bool:
-        return self._entry(session).exists()
+    def in_use(self, session: str) -> bool:
+        """Whether another run on this computer has the session and is still alive."""
+        if session in self._locks or not self._entry(session).exists():
+            return False
+        free = self.hold(session)
+        self.release(session, closed=False)
+        return not free
+
+    def describe(self, session: str) -> str | None:
+        if not self._entry(session).exists():
+            return None
+        return "(in use by a run here)" if self.in_use(session) else "(left by a run here)"
 
     def hold(self, session: str) -> bool:
         """Enter the session as this run's, unless a living run has it."""
@@ -42,9 +52,9 @@ class Ledger:
 
     def release(self, session: str, *, closed: bool) -> None:
         """Let go of the session. One that is not closed is left for the next run."""
+        if closed:
+            self._entry(session).unlink(missing_ok=True)
         if lock := self._locks.pop(session, None):
-            if closed:
-                self._entry(session).unlink(missing_ok=True)
             lock.release()
 
     def abandoned(self) -> Iterator[str]:

@@ -1,0 +1,125 @@
+"""What the client takes for granted about TigerWinLab, as probes for one job and their checks.
+
+That the job ends ``OK`` with its answers already proves the rest: the parameters, the entry
+script, the unpacking, the relay, and where artifacts arrive.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from ...baselines import BASELINES
+from ...checks.core import Check, Verdict, equal, holds, judge, listed
+from ...evidence.base import Answers, DesktopUse, Model, Observed, Probe
+from ...evidence.commands import Run, RunAs
+from ...evidence.files import Inventory, ReadFile
+from ...evidence.registry import ReadKey
+from ...installers.package import log_path
+from ..documents import JobResult
+from ..jobs import Observations
+from .entry_points import scripts
+from .lab import TigerWinLab
+
+_PROMPT = "Since Session TimeoutSeconds"
+_FUNCTIONS = {
+    "Invoke-DesktopCommand": "Session Command Parameters TimeoutSeconds PassThruError",
+    "Save-DesktopCapture": "Session Name Destination Hwnd NoCursor",
+    "Get-DialogControl": "Session Hwnd",
+    "Get-ProcessElevation": "ProcessId",
+    "Initialize-InteractiveRun": "StageRoot RunRoot WrapperScript",
+    "Start-TrackedRun": "Session Name Path Arguments CaptureOutput TimeoutSeconds",
+    "Get-TrackedRun": "Run",
+    "Wait-TrackedRun": "Run TimeoutSeconds",
+    "Wait-ElevationPrompt": _PROMPT,
+    "Approve-ElevationPrompt": f"{_PROMPT} CaptureName",
+    "Deny-ElevationPrompt": f"{_PROMPT} CaptureName",
+}
+_ELEVATED: dict[RunAs, bool] = {"job": True, "interactiveUser": False, "elevatedUser": True}
+_WORDS = ["two words", 'a "quote"', "żółć"]
+_WRITE_ARGUMENTS = "import json, sys; open(sys.argv[1], 'w').write(json.dumps(sys.argv[2:]))"
+
+
+class Account(Model):
+    elevated: bool
+
+
+class ReadAccount(Probe, Answers[Account]):
+    kind = "account.of_session"
+    run_as: RunAs
+
+    @property
+    def desktop(self) -> DesktopUse:
+        return DesktopUse.ELEVATED
+
+
+class Syntax(Model):
+    text: str
+
+
+class ReadSyntax(Probe, Answers[Syntax]):
+    kind = "relay.syntax"
+    name: str
+
+    @property
+    def desktop(self) -> DesktopUse:
+        return DesktopUse.CONSOLE | DesktopUse.CLEAR
+
+
+class Assumptions:
+    def __init__(self, lab: TigerWinLab) -> None:
+        self._lab, self._before = lab, lab.state()
+        self._accounts = [ReadAccount(run_as=who) for who in _ELEVATED]
+        self._functions = [ReadSyntax(name=name) for name in _FUNCTIONS]
+        self._log = ReadFile(path=log_path("doctor"))
+        self._hive = ReadKey(key=r"HKCU\Environment")
+        self._support = Inventory(path="%TIGERWINLAB_DESKTOP_SUPPORT%")
+        write_log = Run(
+            name="write a log",
+            executable=r"C:\TigerSetupLab\python\python.exe",
+            arguments=["-I", "-c", _WRITE_ARGUMENTS, self._log.path, *_WORDS],
+            run_as="interactiveUser",
+            timeout_seconds=60,
+        )
+        readings = (self._log, self._hive, self._support)
+        self.probes: list[Probe] = [*self._accounts, *self._functions, write_log, *readings]
+
+    def checks(self, seen: Observations, document: JobResult) -> Iterator[Check]:
+        yield _all_of("scripts", scripts(), [file.name for file in self._lab.root.iterdir()])
+        yield _all_of("baselines", BASELINES, [vm.baseline for vm in self._before.resources])
+        runtimes = document.environment.dependencies if document.environment else []
+        yield _all_of("runtimes", ["dotnet-desktop", "webview2"], [each.id for each in runtimes])
+        for account in self._accounts:
+            yield _has_token(f"session.{account.run_as}", seen[account], account.run_as)
+        for function in self._functions:
+            yield _takes(f"function.{function.name}", seen[function], function.name)
+        what = "the arguments in a log that the signed-in user wrote"
+        yield equal("user.log", lambda: seen[self._log].lines, [json.dumps(_WORDS)], what)
+        what = "the presence of the signed-in user's hive"
+        yield equal("user.hive", lambda: seen[self._hive].exists, True, what)
+        wrapper = "Start-TrackedProcess.ps1"
+        what = f"the presence of {wrapper}"
+        yield equal("support", lambda: bool(seen[self._support].file(wrapper)), True, what)
+
+
+def _among(wanted: Sequence[str], found: Iterable[str | None], whose: str) -> Verdict:
+    present = {name.lower() for name in found if name}
+    missing = [name for name in wanted if name.lower() not in present]
+    return holds(not missing, f"{whose} {listed(wanted, 7)}", f"no {listed(missing, 7)}")
+
+
+@judge
+def _all_of(wanted: Sequence[str], found: Iterable[str | None]) -> Verdict:
+    return _among(wanted, found, "the lab to have")
+
+
+@judge
+def _takes(syntax: Observed[Syntax], function: str) -> Verdict:
+    declared = re.findall(r"[\[ ]-(\w+)", syntax.text)
+    return _among(_FUNCTIONS[function].split(), declared, "it to take")
+
+
+@judge
+def _has_token(account: Observed[Account], who: RunAs) -> Verdict:
+    words = {True: "elevated", False: "not elevated"}
+    wanted, found = words[_ELEVATED[who]], words[account.elevated]
+    return holds(wanted == found, f"its token to be {wanted}", f"it {found}")
