@@ -150,7 +150,7 @@ _ISS = """
 AppName=App
 AppVersion={version}
 DefaultDirName={{autopf}}\\App
-PrivilegesRequiredOverridesAllowed=commandline
+PrivilegesRequiredOverridesAllowed={scope_by}
 OutputDir=.
 OutputBaseFilename=setup
 Compression=none
@@ -163,12 +163,14 @@ Name: "{{autoprograms}}\\App"; Filename: "{{app}}\\app.exe"
 """
 
 
-def inno(folder, version="2.0", *, files=FILES, setup="", sections=""):
+def inno(folder, version="2.0", *, files=FILES, setup="", sections="", scope_by="commandline"):
     """`setup` joins the [Setup] section, and `sections` follow the others."""
     listed = "\n".join(
         f'Source: "{name}"; DestDir: "{{app}}"; Flags: ignoreversion' for name in files
     )
-    script = _ISS.format(version=version, setup=setup, files=listed, sections=sections)
+    script = _ISS.format(
+        version=version, setup=setup, files=listed, sections=sections, scope_by=scope_by
+    )
 
     def build(built):
         _payload(built, version, files)

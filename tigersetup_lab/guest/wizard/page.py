@@ -43,12 +43,18 @@ class Page:
     def find(self, pattern: str) -> Control | None:
         return next((control for control in self.controls if matches(control, pattern)), None)
 
+    def again(self, earlier: Control) -> Control | None:
+        """Find a control of an earlier look. NSIS gives some ids to two controls of a page."""
+        key = (earlier.id, earlier.kind, earlier.handle)
+        return next((c for c in self.controls if (c.id, c.kind, c.handle) == key), None)
+
     def forward(self, patterns: Sequence[str] = ()) -> Control | None:
         """Return the button that leads on, enabled or not. Without patterns, work it out."""
         buttons = self.of_kind("button")
         named = (b for pattern in patterns or _FORWARD_IDS for b in buttons if matches(b, pattern))
         # The focus can make Cancel the default, and on a progress page it is the only button.
-        guessed = (b for b in buttons if b.default and not (patterns or self.shows_progress))
+        guessing = not (patterns or self.shows_progress)
+        guessed = (b for b in buttons if guessing and b.default and b.label != "Cancel")
         return next(named, None) or next(guessed, None)
 
     def consent(self) -> Control | None:

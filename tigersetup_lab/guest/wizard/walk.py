@@ -71,9 +71,13 @@ class Walk:
             return "no window" if own else "left running"
         return None
 
+    def _forward(self, page: Page) -> Control | None:
+        learnt = self._wizard.forward_ids.get(page.window.handle, [])
+        return page.forward(self._answers.advance or learnt)
+
     def _visit(self, page: Page) -> str | None:
         responds = self._desktop.responds(page.window)
-        forward = page.forward(self._answers.advance)
+        forward = self._forward(page)
         ready = bool(forward and forward.enabled)
         record = self._wizard.pages.get(page.identity)
         if not record or (page.shows_progress and _is_stale(record, ready)):
@@ -141,7 +145,7 @@ class Walk:
             return "last page"
         if not record["chosen"]:
             page = self._choose(page, forward, record)
-        now = page.forward(answers.advance)
+        now = self._forward(page)
         if not (now and now.enabled):
             return "unchanging" if self._waited > answers.patience_seconds else None
         if answers.keys:
@@ -149,13 +153,14 @@ class Walk:
         else:
             wizard.click(now)
         record["answered"] = True
+        wizard.forward_ids[page.window.handle] = [f"#{now.id}"]
         self._since = time.monotonic()
         return None
 
     def _choose(self, page: Page, forward: Control, record: dict[str, Any]) -> Page:
         def choose(control: Control, chord: list[str] | None = None) -> Page:
             after = self._wizard.choose(page, control, chord)
-            record["chosen"].append(_described(after.find(f"#{control.id}") or control))
+            record["chosen"].append(_described(after.again(control) or control))
             return after
 
         answers = self._answers

@@ -23,6 +23,8 @@ class Wizard:
         self.started = time.monotonic()
         self.pages: dict[Identity, dict[str, Any]] = {}
         """What was recorded of each page so far, by its identity."""
+        self.forward_ids: dict[int, list[str]] = {}
+        """By window, the button that led on so far. Another may have the focus on a later page."""
         self.elevated_child: Wizard | None = None
         self.stopped_by: str | None = None
         """Why it cannot be driven any further."""
@@ -102,7 +104,7 @@ class Wizard:
             return Page(page.window, self.desktop.controls(page.window))
 
         def reacted(now: Page) -> bool:
-            found = now.find(f"#{control.id}")
+            found = now.again(control)
             return not found or found.checked in (wanted, None)
 
         until(reread, _REACTION_SECONDS, reacted)
