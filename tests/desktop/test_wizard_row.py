@@ -16,8 +16,8 @@ MessageBox MB_OK "The application itself"
 
 
 def modern(*pages, language="English", before="", after=""):
-    inserted = "\n".join(f"!insertmacro {page}" for page in pages)
-    return f"Name App\n!include MUI2.nsh\n{before}\n{inserted}\n!insertmacro MUI_LANGUAGE {language}\n{after}"
+    inserted = (f"!insertmacro {macro}" for macro in (*pages, f"MUI_LANGUAGE {language}"))
+    return "\n".join(["Name App", "!include MUI2.nsh", before, *inserted, after])
 
 
 def run(folder, installer):
@@ -52,7 +52,8 @@ def test_a_german_wizard_with_a_licence_and_a_run_box(tmp_path):
         "MUI_PAGE_INSTFILES",
         "MUI_PAGE_FINISH",
         language="German",
-        before='!define MUI_LICENSEPAGE_RADIOBUTTONS\n!define MUI_FINISHPAGE_RUN "$INSTDIR\\real.exe"',
+        before="!define MUI_LICENSEPAGE_RADIOBUTTONS\n"
+        '!define MUI_FINISHPAGE_RUN "$INSTDIR\\real.exe"',
         after='Function .onInstSuccess\nWriteINIStr "$INSTDIR\\done.ini" App Done yes\nFunctionEnd',
     )
     outcome = run(tmp_path, nsis(tmp_path, head=head, install="File real.exe"))

@@ -8,8 +8,25 @@ and what it raises is thrown. A parameter that the method lacks is refused, as t
 """
 
 import re
+import shutil
+import time
+from pathlib import Path
 
 RUN_AS = {"desktop": "interactiveUser", "elevated": "elevatedUser"}
+_CONTROL_TYPES = {
+    "button": "button",
+    "check": "checkbox",
+    "radio": "radiobutton",
+    "progress": "progressbar",
+}
+_TASK_BAR = {
+    "hwnd": 1,
+    "title": "",
+    "className": "Shell_TrayWnd",
+    "processName": "explorer",
+    "visible": True,
+    "bounds": {"x": 0, "y": 1032, "width": 1920, "height": 48},
+}
 
 
 def _snake(name):
@@ -20,10 +37,28 @@ def _keywords(parameters):
     return {_snake(name): value for name, value in (parameters or {}).items()}
 
 
+def _bounds(box):
+    return dict(zip(("x", "y", "width", "height"), box, strict=True))
+
+
+def _window(window):
+    return {
+        "hwnd": window["handle"],
+        "title": window["title"],
+        "className": window["class_name"],
+        "processName": window["program"],
+        "visible": True,
+        "bounds": _bounds(window["box"]),
+    }
+
+
 class Desktop:
+    """Replies hold only fields that the lab is known to give. UAC is the Wine lab's simulation."""
+
     def __init__(self, guest, call):
         """``guest.machine`` is the Wine machine; ``call.parameters`` has the job's switches."""
         self.guest, self.call = guest, call
+        self._has_shell, self._may_track, self._clicked_at = True, False, 0
 
     def serve(self, function, parameters):
         return getattr(self, _snake(function))(**_keywords(parameters))
@@ -44,3 +79,135 @@ class Desktop:
         line = " ".join([f'"{file_path}"', *arguments])
         exit_code, stdout, stderr = self.guest.run(line, RUN_AS[session], timeout_seconds)
         return {"exitCode": exit_code, "stdout": stdout, "stderr": stderr}
+
+    def _ask(self, function, **parameters):
+        module = self.guest.on_host(r"C:\TigerSetupLab\agent\guest\double.py")
+        if not module.exists():
+            shutil.copyfile(Path(__file__).with_name("in_guest.py"), module)
+        return self.guest.machine.ask(f"double.{function}", **parameters)
+
+    def _native(self, method, *arguments, session="desktop", hwnd=None):
+        return self._ask(
+            "act", run_as=RUN_AS[session], method=method, hwnd=hwnd, arguments=arguments
+        )
+
+    def command_info(self, session):
+        measured = self._native("session")
+        return {"userName": f"LAB\\{measured['user']}", "scalePercent": measured["scale_percent"]}
+
+    def command_list_windows(self, session, process_id=None):
+        windows = self._native("windows", None if process_id is None else [process_id])
+        return [*map(_window, windows), *[_TASK_BAR] * (self._has_shell and process_id is None)]
+
+    def command_stop_process(self, session, process_id):
+        """Wine's Explorer is its desktop, and must stay: only the simulated shell goes."""
+        if process_id in self._ask("explorers"):
+            self._has_shell = False
+            self._ask("lose_shell")
+        else:
+            self._native("stop", process_id)
+
+    def command_window(self, session, hwnd, action):
+        self._native({"activate": "activate", "close": "close"}[action], hwnd=hwnd)
+
+    def command_window_responsive(
+        self, session, hwnd, samples, probe_timeout_milliseconds, interval_milliseconds
+    ):
+        return {"responsive": all(self._native("responds", hwnd=hwnd) for _ in range(samples))}
+
+    def command_hit_test(self, session, x, y):
+        window = self._native("window_at", x, y)
+        return {"topLevelWindow": _window(window)} if window else {}
+
+    def command_input_desktop(self, session):
+        return {"secureDesktop": self._native("prompt_is_up")}
+
+    def command_ui_tree(self, session, hwnd, max_depth, max_nodes):
+        ids = ["TitleBar", *(control["id"] for control in self._native("controls", hwnd=hwnd))]
+        return {"root": {"children": [{"automationId": id} for id in ids]}}
+
+    def command_ui_find(self, session, selector):
+        for control in self._native("controls", hwnd=selector["hwnd"]):
+            if control["id"] == selector["automationId"]:
+                state = 0x10 * bool(control["checked"]) + (not control["enabled"])
+                element = {"name": control["label"], "offscreen": False, "toggleState": ""}
+                place = {"bounds": _bounds(control["box"]), "legacy": {"state": state}}
+                return {"found": True, "element": element | place}
+        return {"found": False}
+
+    def get_dialog_control(self, session, hwnd):
+        return [
+            {
+                "enabled": control["enabled"],
+                "controlType": _CONTROL_TYPES.get(control["kind"], "text"),
+                "bounds": _bounds(control["box"]),
+            }
+            for control in self._native("controls", hwnd=hwnd)
+        ]
+
+    def command_mouse(self, session, action, x, y):
+        if action == "click":
+            self._require_reach(session, x, y)
+            self._clicked_at = time.time()
+        self._native({"click": "click", "move": "point_at"}[action], x, y)
+
+    def _require_reach(self, session, x, y):
+        if session == "desktop" and self._ask("is_elevated_at", x=x, y=y):
+            raise PermissionError("an elevated window takes no input from the standard session")
+
+    def command_keyboard(self, session, action, keys=None, text=None):
+        self._native(*{"keys": ("press", *(keys or ())), "text": ("type", text)}[action])
+
+    def save_desktop_capture(self, session, name, destination, hwnd, no_cursor=False):
+        if self._native("prompt_is_up"):
+            raise PermissionError("the session cannot read the secure desktop")
+        picture = self._native("capture", f"taken-{name}", hwnd=hwnd)
+        self.guest.on_host(picture["file"]).replace(self.guest.on_host(destination) / name)
+        return {"name": name, "x": picture["x"], "y": picture["y"]}
+
+    def get_process_elevation(self, process_id):
+        return {"elevated": self._native("is_elevated", process_id)}
+
+    def initialize_interactive_run(self, stage_root, run_root, wrapper_script):
+        self._may_track = wrapper_script.endswith("support\\Start-TrackedProcess.ps1")
+
+    def start_tracked_run(self, session, name, path, capture_output, timeout_seconds, arguments=()):
+        if not self._may_track:
+            raise RuntimeError("Initialize-InteractiveRun comes first, with the lab's wrapper")
+        return self._native("start", path, " ".join(arguments), timeout_seconds, session=session)
+
+    def get_tracked_run(self, run):
+        return {"processId": run}
+
+    def wait_tracked_run(self, run, timeout_seconds):
+        exit_code, output = self._ask("outcome", process_id=run)
+        return {"exitCode": exit_code, "output": output.splitlines(), "timedOut": exit_code is None}
+
+    def wait_elevation_prompt(self, since, session, timeout_seconds):
+        seen = self._native("await_prompt", None, timeout_seconds)
+        return {"prompted": seen["prompted"], "secureDesktop": seen["secure_desktop"]}
+
+    def approve_elevation_prompt(self, since, session, timeout_seconds, capture_name):
+        return self._answer_prompt(since, approve=True)
+
+    def deny_elevation_prompt(self, since, session, timeout_seconds, capture_name):
+        return self._answer_prompt(since, approve=False)
+
+    def _answer_prompt(self, since, approve):
+        if since > self._clicked_at:
+            return {"performed": False, "reason": "the prompt is older than -Since"}
+        answer = self._native("answer_prompt", None, approve)
+        return {
+            "performed": answer["performed"],
+            "reason": answer["reason"],
+            "answer": {"method": answer.get("method")},
+            "elevatedProcesses": [
+                {
+                    "processId": process["process_id"],
+                    "executablePath": process["executable"],
+                    "commandLine": process["command_line"],
+                    "integrityLevel": process["integrity"],
+                }
+                for process in answer["elevated"]
+            ],
+        }

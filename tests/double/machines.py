@@ -119,6 +119,7 @@ class Guest:
             "TIGERWINLAB_JOB_RESULT": str(job / "artifacts/result.json"),
         }
         if call.parameters.get("Desktop"):
+            (job / "artifacts/desktop-workspace.json").write_text('{"clear": true}')
             self._variables["TIGERWINLAB_DESKTOP_SUPPORT"] = str(self.drive / "TigerWinLab/support")
         return {"variables": self._variables | {"SystemDrive": str(self.drive)}}
 
