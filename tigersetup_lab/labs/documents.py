@@ -24,6 +24,9 @@ class LabDocument(Model):
         for key, value in given.items():
             name = names.get(key.lower().replace("_", ""))
             if name and get_origin(cls.model_fields[name].annotation) is list:
+                if isinstance(value, dict) and value.keys() == {"value", "Count"}:
+                    # How Windows PowerShell writes a list that has been through a pipeline.
+                    value = value["value"]
                 items = value if isinstance(value, list) else [value]
                 value = [item for item in items if item is not None]
             if name is None or value is not None:

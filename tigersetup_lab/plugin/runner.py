@@ -24,7 +24,7 @@ from ..running import transfer
 from ..running.attempts import References
 from ..running.choose_lab import lab_name, open_lab
 from ..running.choose_package import Packages
-from ..running.plan import Declaration
+from ..running.plan import Declaration, refuse_missing_inputs
 from ..running.row import Row, RowEnded
 from ..running.sessions import Sessions
 from ..running.settings import Settings
@@ -125,6 +125,8 @@ class Runner:
                     "On TigerWinLab the product must be named, so that nobody accepts a sample "
                     "by mistake. Add --lab-installer or --lab-package."
                 )
+            if self.settings.rows:
+                refuse_missing_inputs(self._rows.values(), self._packages.named)
         packages = {item: self.package_of(item) for item in self._rows}
         self._anticipate(list(self._rows))
         self._records = {i: row.record(self.lab, packages[i]) for i, row in self._rows.items()}

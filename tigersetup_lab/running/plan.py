@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -13,6 +13,7 @@ from ..labs.contract import Lab
 from ..results.record import Error, InstallerRecord, LabRecord, PackageRecord, RowRecord, Skip
 
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
+_INPUTS = frozenset({Trait.PREVIOUS, Trait.LEGACY, Trait.WINGET})
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,16 @@ def refuse_bad_ids(rows: Sequence[Declaration]) -> None:
             f"Two rows have the id {repeated}, and would share a result file. "
             'Rename one: @pytest.mark.lab_row(id="...").'
         )
+
+
+def refuse_missing_inputs(named: Iterable[Declaration], package: Package) -> None:
+    """A row that was asked for by name must not turn out skipped after an hour of other rows."""
+    for row in named:
+        if missing := _INPUTS.intersection(row.traits) - package.traits:
+            raise InputError(
+                f"--lab-rows names {row.id}, which needs {min(missing)}. "
+                "Give that option, or leave the row out."
+            )
 
 
 def chosen_ids(option: str, rows: Sequence[Declaration]) -> set[str]:

@@ -102,28 +102,40 @@ function Open-Mailbox([string] $Name) {
     [System.IO.File]::Open((Join-Path $env:TIGERWINLAB_JOB_WORKSPACE $Name), 'Create', 'ReadWrite', 'ReadWrite')
 }
 
-Install-Agent $env:TIGERWINLAB_JOB_INPUT
-$callsFile = New-Object System.IO.StreamReader (Open-Mailbox 'calls.jsonl'), $utf8
-$repliesFile = New-Object System.IO.StreamWriter (Open-Mailbox 'replies.jsonl'), $utf8
-try {
-    $agentStart = @{
-        FilePath              = Join-Path $agentHome 'python\python.exe'
-        ArgumentList          = '-E -S -B -X utf8 -m guest batch'
-        WorkingDirectory      = Join-Path $agentHome 'agent'
-        RedirectStandardError = Join-Path $env:TIGERWINLAB_JOB_ARTIFACTS 'agent.log'
-    }
-    $agentProcess = Start-Process @agentStart -NoNewWindow -PassThru
-    # 5.1 has no exit code for a process whose handle it never asked for.
-    $null = $agentProcess.Handle
-    $unanswered = ''
-    while (-not $agentProcess.WaitForExit(10)) {
-        $unanswered += $callsFile.ReadToEnd()
-        if (-not $unanswered.EndsWith("`n")) { continue }
-        $relayedReply = Invoke-LabFunction (ConvertFrom-Json -InputObject $unanswered)
+# Returns the agent's exit code.
+function Invoke-Agent {
+    $callsFile = New-Object System.IO.StreamReader (Open-Mailbox 'calls.jsonl'), $utf8
+    $repliesFile = New-Object System.IO.StreamWriter (Open-Mailbox 'replies.jsonl'), $utf8
+    try {
+        $agentStart = @{
+            FilePath              = Join-Path $agentHome 'python\python.exe'
+            ArgumentList          = '-E -S -B -X utf8 -m guest batch'
+            WorkingDirectory      = Join-Path $agentHome 'agent'
+            RedirectStandardError = Join-Path $env:TIGERWINLAB_JOB_ARTIFACTS 'agent.log'
+        }
+        $agentProcess = Start-Process @agentStart -NoNewWindow -PassThru
+        # 5.1 has no exit code for a process whose handle it never asked for.
+        $null = $agentProcess.Handle
         $unanswered = ''
-        $repliesFile.Write((ConvertTo-Json -InputObject $relayedReply -Depth 100 -Compress) + "`n")
-        $repliesFile.Flush()
+        while (-not $agentProcess.WaitForExit(10)) {
+            $unanswered += $callsFile.ReadToEnd()
+            if (-not $unanswered.EndsWith("`n")) { continue }
+            $relayedReply = Invoke-LabFunction (ConvertFrom-Json -InputObject $unanswered)
+            $unanswered = ''
+            $repliesFile.Write((ConvertTo-Json -InputObject $relayedReply -Depth 100 -Compress) + "`n")
+            $repliesFile.Flush()
+        }
+        $agentProcess.ExitCode
     }
+    finally { $callsFile.Dispose(); $repliesFile.Dispose() }
 }
-finally { $callsFile.Dispose(); $repliesFile.Dispose() }
-exit $agentProcess.ExitCode
+
+try {
+    Install-Agent $env:TIGERWINLAB_JOB_INPUT
+    $exitCode = Invoke-Agent
+}
+catch {
+    [System.IO.File]::WriteAllText((Join-Path $env:TIGERWINLAB_JOB_ARTIFACTS 'entry.log'), "$_", $utf8)
+    $exitCode = 1
+}
+exit $exitCode

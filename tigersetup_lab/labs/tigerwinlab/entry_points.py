@@ -129,6 +129,9 @@ def session_call(root: Path, verb: str, kind: type[D], **parameters: str) -> D:
         if ended.exit_code != 0:
             how = "did not finish" if ended.exit_code is None else f"exited {ended.exit_code}"
             raise LabError(f"{script} {how} and said: {ended.said}")
+        if verb != "Get" and not result.exists():
+            # The exit code has said that it worked, and it may have had nothing to report.
+            return kind()
         try:
             return read_document(kind, result)
         except (OSError, ValueError) as error:

@@ -5,7 +5,8 @@ import json
 import os
 import shutil
 import zipfile
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from ..jobs import Job
 from ..windows_python import windows_python
 
 ENTRY_SCRIPT = Path(__file__).with_name("Start-Agent.ps1")
-_AGENT_LOG = "agent.log"
+_LOGS = {"entry.log": "The entry script", "agent.log": "The agent"}
 
 
 def packed_agent(announce: Callable[[str], None]) -> Path:
@@ -87,7 +88,7 @@ def with_answers(run: LabRun, job: Job, output: Path) -> LabRun:
         return run
     folder = output / (document.job_id or "")
     if run.status != "OK":
-        return replace(run, message=run.message + _last_words(folder / _AGENT_LOG))
+        return replace(run, message=run.message + "".join(_last_words(folder)))
     try:
         _unpack(document, len(job.probes), folder)
     except FileNotFoundError:
@@ -119,6 +120,8 @@ def _unpack(document: JobResult, expected: int, folder: Path) -> None:
     ]
 
 
-def _last_words(log: Path) -> str:
-    lines = log.read_text(encoding="utf-8", errors="replace").splitlines() if log.is_file() else []
-    return f" The agent said: {lines[-1]}" if lines else ""
+def _last_words(folder: Path) -> Iterator[str]:
+    for name, whose in _LOGS.items():
+        with suppress(OSError, IndexError):
+            lines = (folder / name).read_text(encoding="utf-8", errors="replace").splitlines()
+            yield f" {whose} said: {lines[-1]}"
