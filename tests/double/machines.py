@@ -120,7 +120,10 @@ class Guest:
         }
         if call.parameters.get("Desktop"):
             (job / "artifacts/desktop-workspace.json").write_text('{"clear": true}')
-            self._variables["TIGERWINLAB_DESKTOP_SUPPORT"] = str(self.drive / "TigerWinLab/support")
+            support = self.drive / "TigerWinLab/support"
+            support.mkdir(exist_ok=True)
+            (support / "Start-TrackedProcess.ps1").touch()
+            self._variables["TIGERWINLAB_DESKTOP_SUPPORT"] = str(support)
         return {"variables": self._variables | {"SystemDrive": str(self.drive)}}
 
     def start(self, program, arguments, directory, errors):

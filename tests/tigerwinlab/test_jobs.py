@@ -1,6 +1,7 @@
 """Jobs through the double: the real entry script, payload and agent, on a Wine machine."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from tigersetup_lab.installers.package import log_path
 from tigersetup_lab.labs.contract import Lease, Policy
 from tigersetup_lab.labs.jobs import Job, Observations
 from tigersetup_lab.labs.tigerwinlab.lab import TigerWinLab
+from tigersetup_lab.labs.tigerwinlab.payload import packed_agent
 
 pytestmark = [pytest.mark.wine, pytest.mark.timeout(300)]
 
@@ -172,3 +174,16 @@ def test_an_agent_that_breaks_fails_the_job_in_its_own_words(chain, tmp_path):
 
     assert run.status == "FAILED"
     assert "The agent said: FileNotFoundError" in run.message
+
+
+def test_a_payload_that_arrives_damaged_is_not_started(chain, tmp_path, monkeypatch):
+    damaged = shutil.copytree(packed_agent(print), tmp_path / "damaged")
+    hashes = damaged / "agent.sha256"
+    hashes.write_text("0" * 64 + hashes.read_text()[64:])
+    monkeypatch.setattr(chain.lab, "_agent", damaged)
+
+    run = chain.attempt()
+
+    assert run.status == "FAILED"
+    assert "The entry script said: " in run.message
+    assert "does not match its hash" in run.message
