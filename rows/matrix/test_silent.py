@@ -46,7 +46,7 @@ def test_lifecycle(
     runtimes.scenario(
         "scenario", installer_scenario(row.record.row, package, installed, upgrade=upgrade)
     )
-    runtimes.check_kept()
+    runtimes.check_kept(scope)
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_standard_user_acquires_webview2(row: Row, package: Package, lifecycle: 
     runtimes = Runtimes(lifecycle, Premise.DOTNET)
     runtimes.need_missing()
     runtimes.scenario("scenario", installer_scenario("S5", package, footprint(lifecycle, "user")))
-    runtimes.check_kept()
+    runtimes.check_kept("user")
 
 
 @pytest.mark.lab_row(id="M13", baseline=WIN11, needs=[*MACHINE, Trait.WINGET, Capability.WINGET])

@@ -12,6 +12,7 @@ from ..checks.core import Check
 from ..checks.runtimes import premise_holds, prepared, still_there
 from ..evidence.base import Probe
 from ..evidence.commands import Run
+from ..evidence.registry import Scope
 from ..evidence.runtimes import DetectRuntime, Download, MeasureRuntimes, needs_of_address
 from ..installers.matrix import Dependency
 from ..installers.package import STAGE
@@ -57,7 +58,7 @@ class Runtimes:
 
     runtimes = Runtimes(lifecycle, Premise.BOTH)
     runtimes.scenario("scenario", specification)
-    runtimes.check_kept()
+    runtimes.check_kept("machine")
     """
 
     def __init__(self, lifecycle: Lifecycle, premise: Premise) -> None:
@@ -122,11 +123,14 @@ class Runtimes:
     def kept(self, seen: Step, detections: list[DetectRuntime]) -> list[Check]:
         return [still_there("dependency.preserved", seen[runtime]) for runtime in detections]
 
-    def check_kept(self) -> None:
+    def check_kept(self, scope: Scope) -> None:
         """After an uninstall, what the installer acquired is still there."""
         if self.missing:
             detections = self.detections()
-            self._row.add(self.kept(self._row.job("after", *detections), detections), under="after")
+            # A per-user runtime is in the signed-in user's hive, not in the job account's.
+            whose = Conditions(signed_in="standard" if scope == "user" else None)
+            seen = self._row.job("after", *detections, conditions=whose)
+            self._row.add(self.kept(seen, detections), under="after")
 
     def _need_network(self, conditions: Conditions) -> None:
         for name in () if conditions.offline else self.missing:
