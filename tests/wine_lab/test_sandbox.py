@@ -116,8 +116,11 @@ def test_a_bubblewrap_without_overlays_gives_the_same_verdict(tmp_path, nsis_sam
         exec {shutil.which("bwrap")} "$@"
     """
     env = program_on_path(tmp_path, "bwrap", old)
+    (tmp_path / "te,m:p").mkdir()
+    env["TMPDIR"] = str(tmp_path / "te,m:p")
     outcome = check(tmp_path, nsis_sample[1], "--lab-rows=clean,user-files", env=env)
     assert outcome.statuses == {"clean": "PASS", "user-files": "PASS"}
+    assert leftovers(tmp_path / "te,m:p") == []
 
 
 def test_without_namespaces_it_says_so_and_runs_only_when_told(tmp_path, nsis_sample):

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,7 +33,29 @@ class Host:
     wine_version: str
     bwrap: Path | None
     """None when running unconfined."""
-    overlay: bool
+    overlay: "Overlay | None"
+    """None if each machine needs a whole copy of the image."""
+
+
+Overlay = Callable[[Path, Path, str], tuple[list[str], list[str]]]
+"""From an image, a machine's folder and a mount point: words to go before bwrap, and after."""
+
+
+def _bubblewraps_overlay(image: Path, folder: Path, target: str) -> tuple[list[str], list[str]]:
+    layers = ["--overlay-src", str(image), "--overlay", f"{folder}/prefix", f"{folder}/work"]
+    return [], [*layers, target]
+
+
+def _own_overlay(image: Path, folder: Path, target: str) -> tuple[list[str], list[str]]:
+    """For bubblewrap before 0.10, as in Ubuntu 24.04: mount it in a namespace around bwrap's."""
+    # By relative names, since the options cannot quote a comma or a colon.
+    script = (
+        'cd "$1" && ln -sfn "$2" image && mkdir -p disk && shift 2 && mount -t overlay disk '
+        '-o userxattr,lowerdir=image,upperdir=prefix,workdir=work disk && exec "$@"'
+    )
+    namespace = ["unshare", "--user", "--map-root-user", "--mount"]
+    before = [*namespace, "sh", "-c", script, "sh", str(folder), str(image)]
+    return before, ["--bind", f"{folder}/disk", target]
 
 
 def missing_programs(*, unconfined: bool) -> list[str]:
@@ -48,7 +71,7 @@ def examine(scratch: Path, *, unconfined: bool) -> Host:
         )
     wine, wineserver, xvfb = (_located(program) for program in ("wine", "wineserver", "Xvfb"))
     bwrap = None if unconfined else _located("bwrap")
-    overlay = bwrap is not None and _overlay_works(bwrap, scratch)
+    overlay = _working_overlay(bwrap, scratch / "trial") if bwrap else None
     if bwrap and not overlay and (reason := _refusal(bwrap)):
         raise LabError(_NO_NAMESPACES.format(reason=reason))
     version = subprocess.run(
@@ -67,15 +90,22 @@ def _located(program: str) -> Path:
     return Path(shutil.which(program) or program).resolve()
 
 
-def _overlay_works(bwrap: Path, scratch: Path) -> bool:
-    """It takes bubblewrap 0.10, Linux 5.11, and a scratch folder that is no overlay itself."""
-    lower, upper, work = (scratch / "trial" / name for name in ("lower", "upper", "work"))
-    for folder in (lower, upper, work):
-        folder.mkdir(parents=True)
-    return not _refusal(bwrap, "--overlay-src", lower, "--overlay", upper, work, lower)
+def _working_overlay(bwrap: Path, folder: Path) -> Overlay | None:
+    """Either way takes Linux 5.11, and a scratch folder that is not on an overlay itself."""
+    for name in ("lower", "prefix", "work"):
+        (folder / name).mkdir(parents=True)
+    for overlay in (_bubblewraps_overlay, _own_overlay):
+        if not _refusal(bwrap, *overlay(folder / "lower", folder, f"{folder}/lower")):
+            return overlay
+    return None
 
 
-def _refusal(bwrap: Path, *mounts: str | Path) -> str:
-    command = [str(bwrap), *ISOLATION, "--unshare-net", "--ro-bind", "/", "/", "--proc", "/proc"]
-    trial = subprocess.run([*command, *mounts, "true"], capture_output=True, text=True, timeout=60)
+def _refusal(bwrap: Path, before: Sequence[str] = (), mounts: Sequence[str] = ()) -> str:
+    sandbox = [str(bwrap), *ISOLATION, "--unshare-net", "--ro-bind", "/", "/", "--proc", "/proc"]
+    try:
+        trial = subprocess.run(
+            [*before, *sandbox, *mounts, "true"], capture_output=True, text=True, timeout=60
+        )
+    except OSError as error:
+        return str(error)
     return (trial.stderr.strip() or f"exit code {trial.returncode}") if trial.returncode else ""

@@ -91,7 +91,7 @@ class Machine:
             supplies.host,
             self._folder,
             _BOOT,
-            lower=supplies.image.prefix if supplies.host.overlay else None,
+            lower=supplies.image.prefix,
             shares=dict(zip(SHARES, (*sources, self._folder / "inbox"), strict=True)),
             user=conditions.profile or lived_in.USER,
             language=conditions.language or "en-US",

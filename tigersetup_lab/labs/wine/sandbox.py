@@ -29,22 +29,22 @@ _INTERNET = ("/etc/resolv.conf", "/etc/ssl/certs")
 _DLL_OVERRIDES = "mscoree=;mshtml=;winemenubuilder.exe=d;winedbg.exe=d"
 
 _START_DISPLAY = """
-mkfifo "$RUNTIME/display"
+mkfifo "$TMPDIR/display"
 "$XVFB" -displayfd 3 -screen 0 1920x1080x24 -nolisten tcp -extension GLX -noreset $XVFB_OPTIONS \
-    3>"$RUNTIME/display" </dev/null >/dev/null 2>&1 &
+    3>"$TMPDIR/display" </dev/null >/dev/null 2>&1 &
 display_server=$!
 trap '"$WINESERVER" -k; "$WINESERVER" -w; kill $display_server' EXIT
 start_wine() {
     "$WINESERVER" -p </dev/null >/dev/null
-    read -r number <"$RUNTIME/display"
-    rm "$RUNTIME/display"
+    read -r number <"$TMPDIR/display"
+    rm "$TMPDIR/display"
     export DISPLAY=:$number
 }
 """
 
 
 class Sandbox:
-    """One boot of a machine whose disk is `folder`/prefix, or that laid over `lower`."""
+    """One boot of a machine whose disk is `folder`/prefix, over `lower` if the host can."""
 
     def __init__(
         self,
@@ -65,7 +65,7 @@ class Sandbox:
         self._environment = {
             "PATH": "/usr/bin:/bin",
             "HOME": "/tmp" if host.bwrap else str(folder),
-            "RUNTIME": "/tmp" if host.bwrap else str(folder),
+            "TMPDIR": "/tmp" if host.bwrap else str(folder),
             "SETUP": str(inside / "setup"),
             "USER": user,
             "LC_ALL": locale,
@@ -82,8 +82,13 @@ class Sandbox:
         command = ["/bin/sh", "-c", _START_DISPLAY + script]
         report, reporter = os.pipe()
         if host.bwrap:
-            mounts = _mounts(host, folder, lower, shares, internet)
-            command = [str(host.bwrap), *ISOLATION, "--info-fd", str(reporter), *mounts, *command]
+            before: list[str] = []
+            disk = ["--bind", f"{folder}/prefix", "/lab/prefix"]
+            if lower and host.overlay:
+                (folder / "work").mkdir(exist_ok=True)
+                before, disk = host.overlay(lower, folder, "/lab/prefix")
+            bwrap = [*before, str(host.bwrap), *ISOLATION, "--info-fd", str(reporter)]
+            command = [*bwrap, *disk, *_mounts(host, folder, shares, internet), *command]
         else:
             _link_shares(folder / "prefix", shares)
         self.process = subprocess.Popen(
@@ -153,9 +158,7 @@ def _write_locale(setup: Path, language: str) -> str:
     return name
 
 
-def _mounts(
-    host: Host, folder: Path, lower: Path | None, shares: Mapping[str, Path], internet: bool
-) -> Iterator[str]:
+def _mounts(host: Host, folder: Path, shares: Mapping[str, Path], internet: bool) -> Iterator[str]:
     (folder / "setup/hosts").write_text(f"127.0.0.1 localhost {HOST_NAME}\n")
     installation = host.wine.parent.parent
     wine = (str(installation / part) for part in ("bin", "lib", "lib32", "lib64", "share/wine"))
@@ -166,12 +169,6 @@ def _mounts(
     yield from ("--dir", "/tmp/.X11-unix", "--dir", "/run/user", "--hostname", HOST_NAME)
     yield from ("--ro-bind", f"{folder}/setup", "/lab/setup")
     yield from ("--ro-bind", f"{folder}/setup/hosts", "/etc/hosts")
-    if lower:
-        (folder / "work").mkdir(exist_ok=True)
-        yield from ("--overlay-src", str(lower), "--overlay", f"{folder}/prefix", f"{folder}/work")
-    else:
-        yield from ("--bind", f"{folder}/prefix")
-    yield "/lab/prefix"
     # Mounted outside the disk and linked from it: the guest could swap a mount point for a link.
     for name, source in shares.items():
         yield from ("--ro-bind", str(source), f"/lab/shares/{name}")
