@@ -59,6 +59,7 @@ class StoredFile(Model):
 class StepRecord(Model):
     name: str
     kind: Literal["job", "scenario"]
+    from_baseline: bool = False
     status: str
     started_at: datetime
     seconds: float

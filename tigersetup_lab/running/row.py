@@ -127,7 +127,12 @@ class Row:
             f"{self.record.row}-{len(self.record.steps) + 1}-{file_name(name)}",
         )
         step = StepRecord(
-            name=name, kind="job", status="RUNNING", started_at=datetime.now(UTC), seconds=0
+            name=name,
+            kind="job",
+            from_baseline=lease.policy.restores,
+            status="RUNNING",
+            started_at=datetime.now(UTC),
+            seconds=0,
         )
         if isinstance(work, Specification):
             step.kind = "scenario"
