@@ -13,6 +13,6 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> Any:
-        if name.startswith("_") or find_spec(f".{name}", __name__):
+        if name != "__all__" and (name.startswith("_") or find_spec(f".{name}", __name__)):
             raise AttributeError(name)
         return getattr(import_module(".api", __name__), name)

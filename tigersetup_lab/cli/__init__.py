@@ -1,5 +1,6 @@
 """``tigersetup-lab``. Each command is a module with ``main(arguments)``, imported when used."""
 
+import gc
 import sys
 from importlib import import_module
 
@@ -40,3 +41,12 @@ def main(arguments: list[str] | None = None) -> int:
     except (InputError, LabError) as error:
         print(f"ERROR: {error}", file=sys.stderr)
         return USAGE_ERROR
+
+
+def program() -> int:
+    """`main` as a whole process, which is too short to gain from collecting garbage often."""
+    gc.set_threshold(100_000)
+    try:
+        return main()
+    finally:
+        gc.freeze()
