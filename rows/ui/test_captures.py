@@ -28,7 +28,8 @@ def test_capture(row: Row, package: Package, lifecycle: Lifecycle, asked: Condit
     # A wizard that demands elevation would raise a prompt, which no capture can read.
     for_me = is_tigersetup(package) and Trait.USER_SCOPE in package.traits
     start = start_wizard(package, name=name, language=asked.language, elevated=not for_me)
-    walk, end = AnswerPages(prefer=[ME_ONLY], decline_offers=True), EndWizard(timeout_seconds=10)
+    walk = AnswerPages(prefer=[ME_ONLY], decline_offers=True, must_stay_in_front=True)
+    end = EndWizard(timeout_seconds=10)
     seen = Runtimes(lifecycle, Premise.BOTH).job("capture", start, walk, end, conditions=asked)
 
     kept = [file.path for file in row.record.steps[-1].artifacts]

@@ -130,6 +130,8 @@ class AnswerPages(Probe, Answers[Walk]):
     pause_at_last: bool = False
     decline_offers: bool = False
     """Clear the boxes of the last page, such as "Run the program"."""
+    must_stay_in_front: bool = False
+    """Stop at any window that comes over it, instead of bringing the wizard forward again."""
     max_pages: int = 30
     patience_seconds: float = 20
     """How long a page that shows no work may stay as it is."""

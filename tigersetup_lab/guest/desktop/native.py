@@ -109,11 +109,7 @@ class NativeDesktop:
 
     def window_at(self, x: int, y: int) -> Window | None:
         # WindowFromPoint would ask the window, and wait for as long as that is busy.
-        for window in self.windows():
-            left, top, width, height = window.box
-            if left <= x < left + width and top <= y < top + height:
-                return window
-        return None
+        return next((w for w in self.windows() if w.box.overlap(Box(x, y, 1, 1))), None)
 
     def responds(self, window: Window) -> bool:
         answered = self._send(window.handle, _WM_NULL, _RESPONSE_MILLISECONDS) is not None

@@ -19,6 +19,12 @@ class Box(NamedTuple):
     def point(self, across: float = 0.5, down: float = 0.5) -> tuple[int, int]:
         return self.x + int(self.width * across), self.y + int(self.height * down)
 
+    def overlap(self, other: "Box") -> "Box | None":
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        width = min(self.x + self.width, other.x + other.width) - x
+        height = min(self.y + self.height, other.y + other.height) - y
+        return Box(x, y, width, height) if min(width, height) > 0 else None
+
 
 @dataclass(frozen=True)
 class Window:

@@ -32,12 +32,13 @@ def is_elevated(process_id: int) -> bool | None:
     return next((p["token"] == "elevated" for p in _living() if p["pid"] == process_id), None)
 
 
-def prompts() -> list[dict[str, Any]]:
-    return [prompt for file in _FOLDER.glob("prompt-*.json") if (prompt := _read(file))]
+def prompts() -> list[Path]:
+    """They are not opened here, which would keep the stand-in from deleting one."""
+    return list(_FOLDER.glob("prompt-*.json"))
 
 
 def answer_prompt(approve: bool) -> dict[str, Any]:
-    if len(raised := prompts()) != 1:
+    if len(raised := prompts()) != 1 or not (prompt := _read(raised[0])):
         return {"performed": False, "reason": f"{len(raised)} prompts are up", "elevated": []}
     earlier = _living()
 
@@ -53,12 +54,12 @@ def answer_prompt(approve: bool) -> dict[str, Any]:
             if process["token"] == "elevated" and process not in earlier
         ]
 
-    _write(f"answer-{raised[0]['pid']}.json", {"approved": approve, "account": "LabAdmin"})
+    _write(f"answer-{prompt['pid']}.json", {"approved": approve, "account": "LabAdmin"})
     left = until(lambda: not prompts(), _CHILD_SECONDS)
     return {
         "performed": left,
         "reason": "" if left else "the prompt stayed",
-        "method": raised[0]["kind"],
+        "method": prompt["kind"],
         "elevated": until(newly_elevated, _CHILD_SECONDS if approve else 0),
     }
 

@@ -29,6 +29,7 @@ class Answers:
     keys: dict[str, list[str]]
     pause_at_last: bool
     decline_offers: bool
+    must_stay_in_front: bool
     max_pages: int
     patience_seconds: float
     timeout_seconds: float
@@ -88,13 +89,13 @@ class Walk:
         if not any(record is earlier for earlier in self.visited):
             self.visited.append(record)
         _note(record, page, responds)
-        if record["obscured_by"]:
+        at_work = page.shows_progress and not ready
+        if record["obscured_by"] and (self._answers.must_stay_in_front or not at_work):
             return "obstructed"
         if not re.search(self._answers.title, page.window.title, re.IGNORECASE):
             return "other title"
         if forward and responds and not record["answered"] and (ready or not page.shows_progress):
             return self._answer(page, forward, record)
-        at_work = page.shows_progress and not ready
         if at_work or not responds or self._wizard.processes()[1]:
             self._since = time.monotonic()
         return "unchanging" if self._waited > self._answers.patience_seconds else None
@@ -110,8 +111,9 @@ class Walk:
         }
         picture = f"{self._wizard.name}-page-{record['number']}.png"
         earlier = artifacts.get(picture)
+        may_raise = not (pages and self._answers.must_stay_in_front)
         try:
-            obscured_by = self._wizard.obstructions(page.window)
+            obscured_by = self._wizard.obstructions(page.window, may_raise)
             self._wizard.photograph(page, picture)
         except Exception:
             if self._is_shown(page):

@@ -5,11 +5,12 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from ..context import Context
-from ..desktop.protocol import Control, Desktop, Picture, Program, Window
+from ..desktop.protocol import Box, Control, Desktop, Picture, Program, Window
 from ..waiting import until
 from .page import Identity, Page
 
-_THIRDS = (1 / 6, 1 / 2, 5 / 6)
+# Part of a window's frame is transparent on Windows, and belongs to whatever lies behind it.
+_FRAME = 16
 _REACTION_SECONDS = 5
 _PAINT_SECONDS = 2
 
@@ -59,18 +60,22 @@ class Wizard:
         own = self.processes()[0]
         return next((n for n in own if window in self.desktop.windows([n])), None)
 
-    def obstructions(self, window: Window) -> list[str]:
-        """Ask who owns nine of the window's pixels, after bringing it to the front if need be."""
+    def obstructions(self, window: Window, may_raise: bool) -> list[str]:
+        """Ask who owns its centre, and the centre of each part that it shares with a window."""
+        x, y, width, height = window.box
+        inner = Box(x + _FRAME, y + _FRAME, width - 2 * _FRAME, height - 2 * _FRAME)
 
         def others() -> list[str]:
-            points = (window.box.point(across, down) for across in _THIRDS for down in _THIRDS)
+            shared = (inner.overlap(other.box) for other in self.desktop.windows())
+            points = dict.fromkeys(box.point() for box in (inner, *shared) if box)
             owners = [self.desktop.window_at(*point) for point in points]
             foreign = [o for o in owners if not o or o.handle != window.handle]
             return list(dict.fromkeys(str(owner or "no window") for owner in foreign))
 
         if not others():
             return []
-        self.desktop.activate(window)
+        if may_raise:
+            self.desktop.activate(window)
         return until(others, _PAINT_SECONDS, lambda found: not found)
 
     def photograph(self, page: Page, name: str) -> Picture:
