@@ -37,6 +37,13 @@ def makensis(folder, name, script, **defines):
     return folder / name
 
 
+def commit_all(folder):
+    """Commit a folder's files, in a repository of its own."""
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "All of it"]):
+        subprocess.run([*git, *command], cwd=folder, check=True)
+
+
 @dataclass
 class Outcome:
     """A finished run: its exit code, what it printed, and its folder of results."""

@@ -15,7 +15,7 @@ from tigersetup_lab.checks.tigersetup import has_finding, log_has, log_lacks, ve
 from tigersetup_lab.evidence.commands import RunAs
 from tigersetup_lab.installers.tigersetup.contents import Gated, Selection
 from tigersetup_lab.installers.tigersetup.package import TigerSetup
-from tigersetup_lab.running.features import Change, Ending, Features
+from tigersetup_lab.running.features import UNCHANGED, Change, Ending, Features
 
 NEEDS = (Trait.OPTIONAL_RESOURCES, Trait.PREVIOUS, Capability.FIREWALL)
 AS_USER = (*NEEDS, Trait.USER_SCOPE)
@@ -66,7 +66,7 @@ def test_lifecycle(row: Row, package: TigerSetup) -> None:
     else:
         row.untested("a failing action, since no post-install action is optional")
     steps.install("commit-change", "reinstall", change_back)
-    steps.install("reinstall", None, ends=Ending(0, "already_installed"))
+    steps.install("reinstall", None, ends=UNCHANGED)
     damage_and_repair(steps)
     steps.install("change-rest", "reinstall", its.switch(on=its.desktop, off=the_rest))
     # An uninstall proves the removal only of what is there.
@@ -109,10 +109,10 @@ def install(steps: Features, options: Selection, finding: str | None = None) -> 
         first = steps.package.contents.dependencies[0].id
         yield actions.installed_from_payload("dependency.installed", seen[step.command], first)
 
-    step.expect(
-        prerequisite_came_from_the_payload,
-        lambda seen: log_has("log.action_program_stored", seen[step.log], "action_program_stored"),
-    )
+    step.expect(prerequisite_came_from_the_payload)
+    if any(action.packaged for action in steps.package.contents.actions_on("uninstall")):
+        stored = "action_program_stored"
+        step.expect(lambda seen: log_has(f"log.{stored}", seen[step.log], stored))
     if finding:
         step.expect(lambda seen: has_finding(f"finding.{finding}", seen[step.command], finding))
 
@@ -146,10 +146,9 @@ def fail_an_action(steps: Features, its: Gates) -> None:
 
 def expect_rollback(step: Change) -> None:
     kept = "action_not_reverted"
-    step.expect(
-        lambda seen: log_has("log.rolled_back", seen[step.log], "transaction_rolled_back"),
-        lambda seen: has_finding(f"finding.{kept}", seen[step.command], kept),
-    )
+    step.expect(lambda seen: log_has("log.rolled_back", seen[step.log], "transaction_rolled_back"))
+    if step.actions:
+        step.expect(lambda seen: has_finding(f"finding.{kept}", seen[step.command], kept))
 
 
 def damage_and_repair(steps: Features) -> None:
@@ -163,9 +162,8 @@ def damage_and_repair(steps: Features) -> None:
 
 def uninstall(steps: Features) -> None:
     step = steps.uninstall()
-    due = steps.package.contents.selected().actions_on("uninstall")
-    before = [action.name for action in due if action.phase == "pre-uninstall"]
-    after = [action.name for action in due if action.phase == "post-uninstall"]
+    before = [action.name for action in step.actions if action.phase == "pre-uninstall"]
+    after = [action.name for action in step.actions if action.phase == "post-uninstall"]
     step.expect(
         lambda seen: [
             actions.runs_first("actions.order.pre", seen[step.log], n) for n in before[:1]

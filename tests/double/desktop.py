@@ -127,6 +127,9 @@ class Desktop:
         return {"root": {"children": [{"automationId": id} for id in ids]}}
 
     def command_ui_find(self, session, selector):
+        if "name" in selector:
+            box = self._native("find", selector["name"], hwnd=selector["hwnd"])
+            return {"found": True, "element": {"bounds": _bounds(box)}} if box else {"found": False}
         for control in self._native("controls", hwnd=selector["hwnd"]):
             if control["id"] == selector["automationId"]:
                 state = 0x10 * bool(control["checked"]) + (not control["enabled"])

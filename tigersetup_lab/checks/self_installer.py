@@ -93,8 +93,9 @@ def holds_only(folder: Observed[Folder], names: Collection[str]) -> Verdict:
 
 @judge
 def nothing_remains(remains: Observed[Remains]) -> Verdict:
-    sought = listed(remains.sought)
-    return holds(not remains.remaining, f"no {sought}", listed(remains.remaining), subject=sought)
+    sought, left = remains.sought, remains.remaining
+    subject = sought[0] if len(sought) == 1 else None
+    return holds(not left, f"no {listed(sought)}", listed(left), subject=subject)
 
 
 @judge

@@ -35,17 +35,25 @@ class Ending:
     outcome: str | None = None
 
 
-INSTALLED = Ending(0, "ok", "installed")
+INSTALLED, UNCHANGED = Ending(0, "ok", "installed"), Ending(0, "already_installed")
 
 
 @dataclass
 class Change(Part):
     command: Run
     log: ReadFile
+    actions: list[Action]
+    """Those that it must run."""
 
 
 class Features:
     def __init__(self, row: Row, package: TigerSetup, scope: Scope, run_as: RunAs) -> None:
+        contents = package.contents
+        sources = {d.acquisition and d.acquisition.source for d in contents.dependencies}
+        if sources != {"embedded"} or not contents.options:
+            row.skip("the package lacks options, or has a dependency that is not embedded")
+        if any(verb.extensions for verb in contents.context_menu_verbs):
+            row.untested("the verbs that are limited to some file types")
         self.package, self.scope, self.run_as = package, scope, run_as
         self.site = package.site(scope)
         self._row, self._batch = row, Batch(row)
@@ -86,6 +94,15 @@ class Features:
     ) -> Change:
         """Run the older installer for an ``install``, else the newer. None is no operation."""
         previous = operation == "install"
+        contents = self.package.release(previous).contents
+        known = contents.selection()
+        recorded, options = (
+            {option: value for option, value in (stated or {}).items() if option in known}
+            for stated in (self._selection, options)
+        )
+        if operation == "reinstall" and not options:
+            # With no option named, a run of the same version would do nothing.
+            options = recorded
         command = self.package.install(
             self.scope,
             previous=previous,
@@ -94,7 +111,7 @@ class Features:
             faults=faults,
             run_as=self.run_as,
         )
-        tried = self.package.release(previous).contents.selection(self._selection, options)
+        tried = contents.selection(recorded, options)
         if ends.exit_code == 0:
             self._selection, self._previous = tried, previous
         return self._change(command, operation, ends, tried, previous, failing)
@@ -112,17 +129,19 @@ class Features:
 
     def damage(self) -> dict[str, Probe]:
         """Return ways to destroy what is owned, by the finding that verify must give for each."""
-        contents, site = self.package.contents, self.site
-        scheme = rf"{site.software}\Classes\{contents.url_protocols[0].scheme}\shell\open\command"
-        links = sorted(contents.selected(self._selection).shortcuts, key=lambda s: s.kind != "url")
-        variable = contents.environment_variables[0].name
-        damage: dict[str, Probe] = {
-            "environment_variable_missing": DeleteValue(key=VARIABLES[self.scope], value=variable),
-            "registry_value_missing": DeleteValue(key=scheme, value=""),
-            "firewall_rule_missing": RemoveFirewallRules(name=contents.firewall_rules[0].name),
-        }
-        if link := next(filter(None, map(site.link, links)), None):
-            damage["shortcut_missing"] = RemoveFile(path=link)
+        owned, site = self.package.contents.selected(self._selection), self.site
+        damage: dict[str, Probe] = {}
+        for variable in owned.environment_variables[:1]:
+            loss = DeleteValue(key=VARIABLES[self.scope], value=variable.name)
+            damage["environment_variable_missing"] = loss
+        for protocol in owned.url_protocols[:1]:
+            command = rf"{site.software}\Classes\{protocol.scheme}\shell\open\command"
+            damage["registry_value_missing"] = DeleteValue(key=command, value="")
+        for rule in owned.firewall_rules[:1]:
+            damage["firewall_rule_missing"] = RemoveFirewallRules(name=rule.name)
+        links = sorted(owned.shortcuts, key=lambda link: link.kind != "url")
+        if file := next(filter(None, map(site.link, links)), None):
+            damage["shortcut_missing"] = RemoveFile(path=file)
         return damage
 
     def run(self) -> None:
@@ -147,13 +166,14 @@ class Features:
         previous: bool = False,
         failing: Action | None = None,
     ) -> Change:
-        change = Change(command.name, [command], [], command, log_of(command))
-        self._batch.add(change)
-        change.expect(lambda seen: _ended(seen[command], command.name, ends))
         release = self.package.release(previous)
         due = release.contents.selected(tried).actions_on(operation)
         if failing:
             due = due[: due.index(failing) + 1]
+        self._batch.add(
+            change := Change(command.name, [command], [], command, log_of(command), due)
+        )
+        change.expect(lambda seen: _ended(seen[command], command.name, ends))
         ran = [(action.name, "failed" if action == failing else "completed") for action in due]
         change.expect(lambda seen: actions.actions_ran("actions.run", seen[command], ran))
         if operation:

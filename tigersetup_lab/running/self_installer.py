@@ -10,6 +10,7 @@ from ..checks.actions import has_files
 from ..checks.core import Check, unproved
 from ..checks.resources import Survey, as_declared
 from ..checks.tigersetup import no_folder, no_key, reports, verifies
+from ..evidence.base import Missing
 from ..evidence.commands import RunAs
 from ..evidence.files import AwaitGone, Inventory, ReadShortcut
 from ..evidence.folders import ReadFolders
@@ -43,11 +44,11 @@ def help_is_its_source(package: TigerSetup, menu: Menu, settings: Settings) -> I
     yield shipped_help.crlf_only("help.crlf", text, markdown)
     yield shipped_help.rendered_from("help.rendered", package.new.read(pdf), name, pdf)
     sample = package.sample and PACKAGES / package.sample
-    if sample and not (settings.source or (PACKAGES.parent / ".git").exists()):
+    revision = settings.source_commit
+    source = committed(settings.source or sample or Path.cwd(), f"docs/{name}", revision)
+    if isinstance(source, Missing) and sample and not settings.source and revision == "HEAD":
         yield unproved("This copy of the sample is in no Git checkout.").coded("help.source")
     else:
-        folder = settings.source or sample or Path.cwd()
-        source = committed(folder, f"docs/{name}", settings.source_commit)
         yield shipped_help.same_as_source("help.source", text, source, markdown)
 
 
@@ -105,7 +106,8 @@ def uninstall_and_expect_nothing(part: Part, package: TigerSetup, menu: Menu) ->
         lambda seen: [no_folder("absent", seen[folder]) for folder in folders],
         lambda seen: no_key("registration.absent", seen[key]),
     )
-    expect_gone(part, "shortcut.absent", *map(menu.file, menu.links))
+    for link in menu.links:
+        expect_gone(part, "shortcut.absent", menu.file(link))
 
 
 def expect_presence(part: Part, menu: Menu, *, on_path: bool, from_start: bool = False) -> None:

@@ -293,7 +293,7 @@ def _app_paths(site: Site) -> Iterator[Resource]:
 
 
 def _verbs(site: Site) -> Iterator[Resource]:
-    for verb in site.contents.context_menu_verbs:
+    for verb in (verb for verb in site.contents.context_menu_verbs if not verb.extensions):
         name, owner, passes = _VERBS[verb.target]
         codes = Codes(f"contextmenu.{name}")
         key = rf"{site.software}\Classes\{owner}\shell\{verb.verb}"

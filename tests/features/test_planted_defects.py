@@ -1,46 +1,17 @@
 """Defects planted in the stand-in turn the right rows red, with the right codes and no others."""
 
-import subprocess
-import sys
-
 import pytest
 from feature_catalogue import under
-from support import ROOT, run_rows
+from standin import planted
+from support import run_rows
 
 pytestmark = pytest.mark.wine
-BUILDER = ROOT / "packages/standin/builder.py"
-SAMPLES = {
-    "features": "standin-app",
-    "explicit_registry": "standin-explicit-registry",
-    "self_installer": "standin-self",
-}
+PRODUCTS = {"features": "app", "explicit_registry": "explicit-registry", "self_installer": "self"}
 
 
 def failing_codes(folder, family, row, defects, *arguments):
-    sample = ROOT / "packages" / SAMPLES[family]
-    old, new = folder / "Setup-1.0.0.exe", folder / "Setup-1.1.0.exe"
-    for installer in (old, new):
-        command = [
-            sys.executable,
-            BUILDER,
-            "build",
-            sample / "manifest.toml",
-            "--output",
-            installer,
-        ]
-        planted = [f"--defect={defect}" for defect in defects.split()]
-        subprocess.run([*command, "--version", installer.stem[6:], *planted], check=True)
-    outcome = run_rows(
-        folder,
-        f"rows/{family}",
-        f"--lab-rows={row}",
-        f"--lab-package={sample.name}",
-        f"--lab-source={sample}",
-        f"--lab-installer={new}",
-        f"--lab-previous={old}",
-        f"--lab-builder={BUILDER}",
-        *arguments,
-    )
+    installers = planted(folder, PRODUCTS[family], *defects.split())
+    outcome = run_rows(folder, f"rows/{family}", f"--lab-rows={row}", *installers, *arguments)
     assert (outcome.exit_code, outcome.statuses) == (1, {row: "FAIL"})
     return outcome.codes(row)
 

@@ -1,6 +1,5 @@
-import subprocess
-
 import pytest
+from support import commit_all
 
 from tigersetup_lab.checks.shipped_help import crlf_only, pdf_title, rendered_from, same_as_source
 from tigersetup_lab.installers.checkout import committed
@@ -10,21 +9,13 @@ HELP = b"# Help\r\n\r\nRun it.\r\n"
 
 @pytest.fixture
 def product(tmp_path):
-    """A folder below the top of a checkout. Its help was changed after the tag `first`."""
-
-    def git(*arguments):
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-        subprocess.run(["git", *identity, *arguments], cwd=tmp_path, check=True)
-
+    """A folder below the top of a checkout. The last commit changed its help."""
     source = tmp_path / "product" / "docs" / "Help.md"
     source.parent.mkdir(parents=True)
     (tmp_path / "product" / ".gitattributes").write_text("docs/Help.md text eol=crlf\n")
-    git("init", "-q")
-    for tag, text in (("first", b"# Old\n"), ("second", HELP)):
+    for text in (b"# Old\n", HELP):
         source.write_bytes(text)
-        git("add", ".")
-        git("commit", "-qm", tag)
-        git("tag", tag)
+        commit_all(tmp_path)
     source.write_bytes(b"what an editor wrote last\r\n")
     return tmp_path / "product"
 
@@ -50,7 +41,7 @@ def test_only_the_commits_own_bytes_pass(product, shipped, endings, source):
 
 
 def test_a_difference_is_located_in_the_named_commit(product):
-    check = same_as_source("help.source", HELP, committed(product, "docs/Help.md", "first"), "x")
+    check = same_as_source("help.source", HELP, committed(product, "docs/Help.md", "HEAD~"), "x")
     assert check.found == r"line 1 to be '# Help\r\n', not '# Old\r\n'"
 
 

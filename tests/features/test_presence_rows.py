@@ -2,10 +2,12 @@
 
 import ntpath
 import re
+import shutil
 
 import pytest
 from double import command
 from feature_catalogue import NOT_ON_WINE, under
+from support import ROOT, commit_all
 
 from tigersetup_lab.evidence.folders import Folders
 from tigersetup_lab.running.choose_package import Packages
@@ -122,6 +124,14 @@ class Machine:
 @pytest.fixture
 def machine(double):
     return Machine(double)
+
+
+@pytest.fixture(autouse=True)
+def checkout(tmp_path, monkeypatch):
+    """The sample's help, committed, whether or not this project is a Git checkout."""
+    folder = shutil.copytree(ROOT / "packages/standin-self", tmp_path / "checkout")
+    commit_all(folder)
+    monkeypatch.setenv("PYTEST_ADDOPTS", f"--lab-source={folder}")
 
 
 def run(double, rows):
