@@ -14,6 +14,12 @@ from tigersetup_lab.labs.wine.lab import WineLab
 from .leases import Refused
 
 _CHECK_FIELDS = {"name", "code", "status", "message"}
+# A specification cannot say what may outlast an uninstall, so the lab spares the runtimes it knows.
+_RUNTIMES = [
+    r"%ProgramFiles%\dotnet",
+    r"%ProgramFiles(x86)%\Microsoft\EdgeWebView",
+    r"HKLM\Software\Wow6432Node\Microsoft\EdgeUpdate",
+]
 _JOB_ACCOUNT = {"USERNAME": "LabAdmin", "USERPROFILE": r"C:\users\LabAdmin"}
 
 
@@ -28,7 +34,9 @@ def conditions(parameters):
 
 
 def specification(call):
-    return getattr(specifications, f"{call.script}Specification").model_validate(call.specification)
+    kind = getattr(specifications, f"{call.script}Specification")
+    spared = {"staying": _RUNTIMES} if call.script == "Installer" else {}
+    return kind.model_validate(spared | call.specification)
 
 
 def imagined(call, runtimes):

@@ -20,9 +20,10 @@ JOB = Job("step", [Run(name="version", executable="app.exe")])
 
 
 class Client:
-    def __init__(self, output, **patience):
-        self.told, self.output = [], output
-        self.lab = TigerWinLab(self.told.append, patience=Patience(longest_pause=0.01, **patience))
+    def __init__(self, double, **patience):
+        self.told, self.output = [], double.folder / "out"
+        patience = Patience(longest_pause=0.01, **patience)
+        self.lab = TigerWinLab(self.told.append, root=double.root, patience=patience)
         self.sessions = Sessions(self.lab, "run", self.told.append)
 
     def run(self, work=JOB, policy=Policy.FIRST_STEP, baseline=WIN11, **conditions):
@@ -35,9 +36,9 @@ class Client:
 
 
 @pytest.fixture
-def client(double, tmp_path):
+def client(double):
     double.answer("commands.run", command(stdout="1.0"))
-    client = Client(tmp_path / "out")
+    client = Client(double)
     yield client
     client.end()
     assert double.leases.open_sessions == []
@@ -169,9 +170,10 @@ def test_a_normalizing_machine_is_waited_for_visibly(client, double):
     assert "is Normalizing" in client.told[-1]
 
 
-def test_the_wait_for_a_busy_machine_is_bounded(double, tmp_path):
+def test_the_wait_for_a_busy_machine_is_bounded(double):
     double.leases.lease("somebody-else", WIN11, "Baseline")
-    client = Client(tmp_path, for_machine=0)
+    double.spoil("Get", exit=1)
+    client = Client(double, for_machine=0)
 
     run = client.run()
     client.end()
@@ -198,6 +200,14 @@ def test_a_faulted_machine_stops_its_own_baseline_at_once(client, double):
     assert f'Reset-TigerWinLab.ps1" -Baseline {WIN11}' in second.message
     assert len(double.calls_of("Job")) == 1
     assert client.run(baseline=WIN10).status == "OK"
+
+
+def test_a_close_with_nothing_to_report_is_still_a_close(client, double):
+    client.sessions.on(WIN11)
+    double.spoil("Close", document=None)
+
+    assert client.sessions.close().resources == []
+    assert client.told == client.lab.ledger.held == []
 
 
 def test_a_close_that_fails_is_made_again_at_the_end(client, double):

@@ -87,6 +87,7 @@ def test_sessions_leaves_a_living_runs_session_alone(double, capsys):
 
 
 @pytest.mark.wine
+@pytest.mark.slow
 def test_the_doctor_checks_the_contract_in_one_job_and_names_what_differs(wine_double, capsys):
     """Wine has no standard user, and this lab's function lacks a parameter."""
     functions = wine_double.root / "Desktop.ps1"

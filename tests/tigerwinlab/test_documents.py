@@ -57,7 +57,7 @@ SCENARIO = {
     "artifacts": [],
     "result": {"phases": [{"name": "install", "checks": [{"name": "ran", "status": "FAIL"}]}]},
     "environment": {
-        "interactive": {"scalePercent": 150, "theme": {"apps": "dark"}},
+        "interactive": {"scalePercent": "", "theme": {"apps": "dark"}},
         "dependencies": [{"id": "webview2", "present": True, "version": None}],
     },
     "health": [{"code": "env.os", "status": "PASS", "message": None}],
@@ -101,8 +101,8 @@ def test_what_is_no_document_is_unreadable(tmp_path, text):
 
 def test_a_machines_holder_is_an_open_session_even_if_the_list_is_strange():
     machine = {"state": "Preserved", "preserved": {"SessionId": "holder"}, "lease": None}
-    sessions = [{"id": "unknown form"}, {"sessionId": "over", "state": "Ended"}]
+    sessions = [{"id": "unknown form"}, {"sessionId": "over", "state": "Ended"}, "bare"]
 
     state = LabState.model_validate({"sessions": sessions, "resources": machine})
 
-    assert list(state.open_sessions) == ["holder"]
+    assert list(state.open_sessions) == ["holder", "bare"]

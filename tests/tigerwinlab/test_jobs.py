@@ -79,6 +79,17 @@ def test_a_chain_unpacks_and_stages_once_and_repairs_damage(chain, wine_double, 
     assert sum(brought[1].values()) < 12_000_000
 
 
+@pytest.mark.slow
+def test_a_chain_that_the_lab_silently_restored_is_not_continued(chain, wine_double):
+    chain.job()
+    wine_double.leases.vms[WIN11].restore()
+
+    run = chain.attempt(Inventory(path=r"%ProgramFiles%\Uninstalled"))
+
+    assert run.status == "FAILED"
+    assert "has restored this machine" in run.message
+
+
 def test_commands_run_in_their_sessions_with_their_arguments_intact(chain, wine_double):
     words = ["two words", 'a "quote"', "", "ends\\", "100%", "żółć", "a&b"]
     said = "[os.environ['TIGERSETUP_LAB_TOKEN'], *sys.argv[1:]]"
@@ -167,7 +178,8 @@ def test_the_relay_carries_lists_handles_and_errors(chain, monkeypatch):
     assert "Colour" in seen["parameter"]
 
 
-def test_an_agent_that_breaks_fails_the_job_in_its_own_words(chain, tmp_path):
+@pytest.mark.slow
+def test_an_agent_that_breaks_fails_the_job_in_its_own_words(chain):
     nowhere = Upload(Path(__file__), r"Q:\no such drive\file")
 
     run = chain.attempt(ReadFile(path=nowhere.destination, uploads=(nowhere,)))
@@ -176,6 +188,7 @@ def test_an_agent_that_breaks_fails_the_job_in_its_own_words(chain, tmp_path):
     assert "The agent said: FileNotFoundError" in run.message
 
 
+@pytest.mark.slow
 def test_a_payload_that_arrives_damaged_is_not_started(chain, tmp_path, monkeypatch):
     damaged = shutil.copytree(packed_agent(print), tmp_path / "damaged")
     hashes = damaged / "agent.sha256"

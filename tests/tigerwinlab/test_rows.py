@@ -12,7 +12,7 @@ from support import ROOT, run_rows
 
 from tigersetup_lab import WIN11
 
-SAMPLE = "--lab-package=sample-nsis"
+SAMPLE, VIEWER = "--lab-package=sample-nsis", "--lab-package=standin-viewer"
 
 
 def _verdicts(outcome, row):
@@ -22,30 +22,38 @@ def _verdicts(outcome, row):
     ]
 
 
+def _slow(name, *selection):
+    return pytest.param(selection, id=name, marks=pytest.mark.slow)
+
+
 @pytest.mark.wine
 @pytest.mark.parametrize(
     "selection",
     [
-        ("rows/lease", SAMPLE),
-        ("rows/matrix", "-m", "checkpoint", SAMPLE),
-        pytest.param(
-            ("rows/matrix", "-m", "checkpoint", "--lab-package=standin-viewer"),
-            marks=pytest.mark.slow,
-        ),
+        pytest.param(("rows/matrix", "-m", "checkpoint", SAMPLE), id="checkpoint"),
+        _slow("lease", "rows/lease", SAMPLE),
+        _slow("stand-in", "rows/matrix", "--lab-rows=M1,M2,M5a,W1", VIEWER),
+        _slow("standard user", "rows/matrix", "--lab-rows=M12,S5", VIEWER),
     ],
-    ids=["lease", "checkpoint", "checkpoint of the stand-in"],
 )
 def test_the_double_gives_the_wine_labs_codes_and_verdicts(wine_double, tmp_path, selection):
     direct = run_rows(tmp_path / "direct", "--lab=wine", *selection)
 
     relayed = wine_double.run_rows(*selection)
 
-    assert len(direct.statuses) >= 3
+    assert len(direct.statuses) >= 2
     assert relayed.statuses == dict.fromkeys(direct.statuses, "PASS")
     for row in direct.statuses:
         assert _verdicts(relayed, row) == _verdicts(direct, row)
         assert relayed.record(row)["lab"]["name"] == "tigerwinlab"
     assert wine_double.leases.open_sessions == []
+
+
+@pytest.mark.wine
+def test_the_wine_lab_keeps_the_promises_of_a_lease(family_run):
+    rows = ("lease-default", "lease-preserve", "lease-end")
+
+    assert family_run("lease").statuses == dict.fromkeys(rows, "PASS")
 
 
 def _machine_that(double, *, holds_product):

@@ -40,7 +40,7 @@ def _show(lab: TigerWinLab, state: LabState) -> None:
     for vm in state.resources:
         if vm.baseline:
             holder = vm.lease or vm.preserved
-            facts = (vm.power_state, holder and holder.session_id, vm.reason)
+            facts = (vm.power_state, holder.session_id if holder else None, vm.reason)
             print(plain("  ".join(["", f"{vm.baseline:28}", vm.state, *filter(None, facts)])))
 
 

@@ -17,6 +17,7 @@ from .context import HOME, Context
 from .relay import Relay
 
 _USERS = "*S-1-5-32-545"
+_VISITED = HOME / "visited"
 
 
 def run() -> None:
@@ -27,7 +28,13 @@ def run() -> None:
     request = json.loads((payload / wire.REQUEST).read_bytes())
     context = Context()
     context.inbox, context.relay = payload, Relay(workspace)
-    _share_with_users(context)
+    if not _VISITED.exists():
+        if request["continues"]:
+            # On a clean machine, every check that something is gone would pass.
+            raise SystemExit("The lab has restored this machine since the row's last job.")
+        _share_with_users(context)
+        _VISITED.touch()
+        _flush(_VISITED)
     if request["desktop"]:
         desktop_session.follow_signed_in_user(context)
     with (artifacts / wire.ANSWERS).open("wb", buffering=0) as answers:
@@ -44,19 +51,19 @@ def _do(context: Context, action: dict[str, Any]) -> dict[str, Any]:
 
 
 def _stage(context: Context, *, source: str, destination: str) -> None:
-    """Stage a file so that it survives a power cut in a later step."""
     files.stage(context, source=source, destination=destination)
-    with context.path(destination).open("r+b") as file:
+    _flush(context.path(destination))
+
+
+def _flush(path: Path) -> None:
+    """A later step may cut the power."""
+    with path.open("r+b") as file:
         os.fsync(file.fileno())
 
 
 def _share_with_users(context: Context) -> None:
-    """Let the desktop's user run what is staged, and write logs. Once for each machine."""
-    shared = HOME / "shared-with-users"
-    if shared.exists():
-        return
+    """Let the desktop's user run what is staged, and write logs."""
     icacls = context.expand(r"%SystemRoot%\System32\icacls.exe")
     for folder, rights in ((HOME, "RX"), (context.work, "M")):
         grant = [icacls, str(folder), "/grant", f"{_USERS}:(OI)(CI){rights}", "/Q"]
         subprocess.run(grant, check=True, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
-    shared.touch()

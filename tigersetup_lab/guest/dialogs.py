@@ -40,7 +40,11 @@ class DialogWatch:
 
         assert self._shown
         window, controls = self._shown
-        context.artifacts[picture] = capture(window.bounds)
+        try:
+            context.artifacts[picture] = capture(window.bounds)
+        except OSError:
+            # Session 0 has windows, and no screen to photograph them on.
+            picture = "none"
         return {
             "title": window.text,
             "text": "\n".join(c.text for c in controls if c.text and not _is_button(c)),

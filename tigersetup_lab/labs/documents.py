@@ -29,7 +29,8 @@ class LabDocument(Model):
                     value = value["value"]
                 items = value if isinstance(value, list) else [value]
                 value = [item for item in items if item is not None]
-            if name is None or value is not None:
+            # PowerShell turns a null into an empty string wherever a variable is typed as one.
+            if name is None or value not in (None, ""):
                 read[name or key] = value
         return read
 
@@ -136,6 +137,11 @@ class Session(LabDocument):
     state: str | None = None
     description: str | None = None
     opened_at: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tolerate_bare_id(cls, given: Any) -> Any:
+        return {"session_id": given} if isinstance(given, str) else given
 
 
 class LabState(LabDocument):

@@ -124,7 +124,7 @@ def session_call(root: Path, verb: str, kind: type[D], **parameters: str) -> D:
     script = _session_script(verb)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         result = Path(folder, "result.json")
-        sent = {**parameters, "ResultPath": result}
+        sent: Parameters = {**parameters, "ResultPath": result}
         ended = run_script(root / script, sent, result.with_suffix(""), _SESSION_SECONDS)
         if ended.exit_code != 0:
             how = "did not finish" if ended.exit_code is None else f"exited {ended.exit_code}"

@@ -59,7 +59,7 @@ class TigerWinLab:
         self._announce, self._patience = announce, patience or Patience()
         self._tidied = False
         self._faults: dict[str, str] = {}
-        self._staged: dict[tuple[str, str], set[Upload]] = {}
+        self._staged: dict[tuple[str, str], list[Upload]] = {}
         self._numbers = count(1)
 
     def open_session(self, session: str) -> None:
@@ -95,9 +95,8 @@ class TigerWinLab:
         if fault := self._faults.get(lease.baseline):
             return LabRun("FAILED", fault, None, None)
         output, chain = output.absolute(), (lease.session, lease.baseline)
-        staged = self._staged.pop(chain, set())
-        if lease.policy.restores:
-            staged.clear()
+        earlier = self._staged.pop(chain, None)
+        staged = None if lease.policy.restores else earlier
         try:
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
                 source = self._prepare(work, lease, Path(folder), staged)
@@ -106,8 +105,8 @@ class TigerWinLab:
             return LabRun("FAILED", f"The lab could not be called: {error}", None, None)
         if isinstance(work, Job):
             run = with_answers(run, work, output)
-            staged.update(work.uploads)
-        if run.status == "OK" and lease.policy.preserves:
+            staged = [*(staged or ()), *work.uploads]
+        if staged is not None and run.status == "OK" and lease.policy.preserves:
             self._staged[chain] = staged
         return run
 
@@ -118,7 +117,7 @@ class TigerWinLab:
     def _agent(self) -> Path:
         return packed_agent(self._announce)
 
-    def _prepare(self, work: Work, lease: Lease, folder: Path, staged: set[Upload]) -> Path:
+    def _prepare(self, work: Work, lease: Lease, folder: Path, staged: list[Upload] | None) -> Path:
         if isinstance(work, Job):
             write_payload(folder, work, self._agent, staged=staged, desktop=on_desktop(work, lease))
             return folder
@@ -142,7 +141,7 @@ class TigerWinLab:
         deadline, pause = time.monotonic() + patience.for_machine, patience.longest_pause / 8
         told = None
         while (run := call()).status == "BUSY":
-            machine = self.vm_state(lease.baseline)
+            machine = self._state_if_known(lease.baseline)
             if machine.state.lower() == "faulted":
                 self._faults[lease.baseline] = self._fault(lease.baseline, machine)
                 return replace(run, status="FAILED", message=self._faults[lease.baseline])
@@ -162,6 +161,12 @@ class TigerWinLab:
             time.sleep(pause)
             pause = min(pause * 2, patience.longest_pause)
         return run
+
+    def _state_if_known(self, baseline: str) -> VmState:
+        try:
+            return self.vm_state(baseline)
+        except LabError:
+            return VmState(state="not free")
 
     def _fault(self, baseline: str, machine: VmState) -> str:
         reset = self.root / "Reset-TigerWinLab.ps1"

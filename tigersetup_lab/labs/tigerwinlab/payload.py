@@ -46,15 +46,15 @@ def _members(name: str, folder: Path, pattern: str) -> dict[str, bytes]:
 
 
 def write_payload(
-    folder: Path, job: Job, agent: Path, *, staged: Collection[Upload], desktop: bool
+    folder: Path, job: Job, agent: Path, *, staged: Collection[Upload] | None, desktop: bool
 ) -> None:
-    """Fill `folder`. What is `staged` is on the machine already, and does not travel again."""
+    """Fill `folder`. `staged` is what earlier jobs left on the machine, if there were any."""
     for file in (ENTRY_SCRIPT, *agent.iterdir()):
         _place(file, folder / file.name)
     waiting = {
         upload: f"upload-{number}"
         for number, upload in enumerate(job.uploads)
-        if upload not in staged
+        if upload not in (staged or ())
     }
     for upload, name in waiting.items():
         _place(upload.source, folder / name)
@@ -70,7 +70,7 @@ def write_payload(
         }
         for probe in job.probes
     ]
-    request = json.dumps({"desktop": desktop, "actions": actions})
+    request = json.dumps({"desktop": desktop, "continues": staged is not None, "actions": actions})
     (folder / wire.REQUEST).write_text(request, encoding="ascii")
 
 

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from ...errors import LabError
 from ..documents import LabDocument
-from .powershell import run_script
+from .powershell import Parameters, run_script
 
 VARIABLE = "TigerAiCoreConfig"
 JOB_SCRIPT = "Invoke-TigerWinLabJob.ps1"
@@ -39,7 +39,7 @@ def _registered() -> tuple[Path, str]:
     if not resolver.is_file():
         raise LabError(f"There is no {resolver}. Correct `core` in {os.environ[VARIABLE]}.")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as logs:
-        asked = {"Lab": "TigerWinLab", "Json": True}
+        asked: Parameters = {"Lab": "TigerWinLab", "Json": True}
         ended = run_script(resolver.absolute(), asked, Path(logs, "resolver"), _SECONDS)
     if ended.exit_code == 1:
         raise LabError(
