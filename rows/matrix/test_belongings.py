@@ -40,7 +40,7 @@ def test_edited_file_survives(row: Row, package: TigerSetup, lifecycle: Lifecycl
         belongings.nothing_but("others_gone", seen[state.root], edited),
         engine.verifies("verify.absent", seen[state.verify], "not_installed"),
         engine.no_key("registration.absent", seen[state.registration]),
-        engine.no_state("state.absent", seen[state.directory]),
+        engine.no_folder("state.absent", seen[state.directory]),
         under="modified",
     )
 

@@ -6,7 +6,7 @@ import pytest
 
 from tigersetup_lab import Capability, Check, Lifecycle, Row, Scope, Trait, case
 from tigersetup_lab.checks.recovery import damage_observed, settled
-from tigersetup_lab.checks.tigersetup import no_state, reports
+from tigersetup_lab.checks.tigersetup import no_folder, reports
 from tigersetup_lab.installers.tigersetup.package import TigerSetup
 from tigersetup_lab.running.interruptions import Aftermath, Cut, Interrupter, PlainInstall
 
@@ -105,7 +105,7 @@ def test_uninstall(row: Row, package: TigerSetup, lifecycle: Lifecycle, scope: S
     row.add(
         reports("first", seen[first], exit_code=0, outcome="uninstalled"),
         settled(seen, state, None),
-        no_state("state.absent", seen[state.directory]),
+        no_folder("state.absent", seen[state.directory]),
         reports("second", seen[second], exit_code=0, outcome="not_installed"),
         under="uninstall",
     )

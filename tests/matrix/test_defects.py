@@ -42,7 +42,7 @@ def defects(names, family, *, slow=False, **failing):
             M4="",
         ),
         defects(
-            "skip-legacy",
+            "skip-legacy duplicate-path",
             "matrix",
             M16="migrate.legacy.uninstalled migrate.path.single cycle-machine-0.root.removed "
             "cycle-user-1.root.removed cycle-machine-1.root.removed "
