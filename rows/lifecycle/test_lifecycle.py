@@ -33,7 +33,7 @@ def test_clean(lifecycle: Lifecycle) -> None:
 
 def test_reinstall(lifecycle: Lifecycle) -> None:
     """A second install changes nothing that matters."""
-    again = lifecycle.install_over(lifecycle.install(), "reinstall")
+    again = lifecycle.install("reinstall", over=lifecycle.install())
     lifecycle.verify(again, "reinstall")
     lifecycle.uninstall(again)
     lifecycle.equals_fresh(again, "reinstall")
@@ -43,7 +43,7 @@ def test_reinstall(lifecycle: Lifecycle) -> None:
 def test_upgrade(row: Row, package: Package, lifecycle: Lifecycle) -> None:
     """Old then new equals a fresh new, declared settings survive, and the uninstall is clean."""
     fresh = lifecycle.reference()
-    upgraded = lifecycle.install_over(lifecycle.install_previous(), "upgrade")
+    upgraded = lifecycle.upgrade(lifecycle.install_previous())
     if not package.matrix.expected.settings_files:
         row.untested("that settings survive, since lab-matrix.json names no settingsFile")
     if len(upgraded.registrations) > max(len(fresh.registrations), 1):

@@ -85,11 +85,10 @@ Root: HKCU; Subkey: Environment; ValueType: expandsz; ValueName: Path; ValueData
     }
 
 
-@slow
 def test_an_msi_path_entry_outlives_the_uninstall(tmp_path):
-    package = msi(tmp_path, sql=environment(("=*PATH", "[~];[INSTALLDIR]")))
+    package = msi(tmp_path, sql=environment(("=*PATH", "[~];[Bin]")))
     assert findings(run(tmp_path, "clean", package)) == {
-        "leftover.path  %INSTALLROOT%\\": {"clean"}
+        "leftover.path  %INSTALLROOT%\\bin\\": {"clean"}
     }
 
 

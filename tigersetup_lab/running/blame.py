@@ -15,6 +15,7 @@ _DOT_NET = ".NET"
 _REASONS = {
     r"\b(?:arm64|aarch64)\b": "ARM64",
     r"(?<![\w/])\.NET\b|mscoree": _DOT_NET,
+    r"does not support the version of Windows": "another processor or Windows, such as ARM64",
     r"Failed to expand shell folder": "one of Windows' known folders",
 }
 _HINTS = {Capability.INTERNET: "--lab-internet", _DOT_NET: "--lab-prerequisite"}

@@ -64,7 +64,7 @@ class Lifecycle:
         """Install the older version on a clean machine. Its own faults are not the question."""
         return self._require_install(self.attempt("previous", previous=True))
 
-    def install_over(self, earlier: Installation, step: str) -> Installation:
+    def upgrade(self, earlier: Installation, step: str = "upgrade") -> Installation:
         """Edit the declared settings, install the new version, and check that they survive."""
         settings = [*map(earlier.folders.expand, self.package.matrix.expected.settings_files)]
         # A blank line is an edit that every settings format tolerates.

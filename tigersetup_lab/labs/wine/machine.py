@@ -217,8 +217,9 @@ class Machine:
             lacked.append(Capability.INTERNET.value)
         if "value" in answer:
             answer["value"]["lacked"] = lacked
-            if folders := repairs.chosen_folders(answer["value"].get("command_line", "")):
-                self.ask("msi_cache.remember", properties=folders)
+            if answer["value"].get("end") != "triggered":
+                folders = repairs.chosen_folders(answer["value"].get("command_line", ""))
+                self.ask("msi_cache.amend", properties=folders)
         return answer
 
     def _held_still(self, until: Until | None) -> AbstractContextManager[None]:
