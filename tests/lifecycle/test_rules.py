@@ -1,0 +1,48 @@
+"""The reasoning that needs no machine."""
+
+from pathlib import Path
+
+import pytest
+
+from tigersetup_lab.checks.convergence import beyond_chance
+from tigersetup_lab.evidence.noise import without_empty
+from tigersetup_lab.evidence.registry import Value
+from tigersetup_lab.evidence.snapshot import Change
+from tigersetup_lab.installers.installer import Installer
+from tigersetup_lab.installers.technologies import NSIS
+from tigersetup_lab.labs.wine.repairs import chosen_folders
+
+
+@pytest.mark.parametrize(
+    ("name", "stated", "versions"),
+    [
+        ("App-2.0.exe", "1.0", ["2.0"]),
+        ("app.8.9.6.1.Installer.x64.msi", "8.9.6", ["8.9.6.1"]),
+        ("App_v1.2_x86_64.exe", None, ["1.2"]),
+        ("App-py3.11.exe", "4.1", ["4.1"]),
+        ("Setup.exe", "0.0.0.0", []),
+    ],
+)
+def test_the_release_is_the_version_in_the_name_or_else_in_the_file(name, stated, versions):
+    assert Installer(Path(name), NSIS, version=stated).release_versions == versions
+
+
+def test_only_msi_properties_that_name_a_path_are_remembered():
+    line = r'msiexec /i C:\a.msi APPDIR="C:\My Apps" DATA=D:\x PORT=80 /LOG=C:\a.log /D=C:\App'
+    assert chosen_folders(line) == {"APPDIR": r"C:\My Apps", "DATA": r"D:\x"}
+
+
+def test_a_key_is_empty_only_if_nothing_below_it_has_a_value():
+    keys = [Change("key", rf"HKCU\{name}", None, "key") for name in ("A", r"A\B", r"A\C", "AB")]
+    value = Change("value", r"HKCU\A\B", None, Value(type="REG_SZ", data="x"), "name")
+    assert without_empty([*keys, value], lambda change: True) == [keys[0], keys[1], value]
+
+
+def test_chance_excuses_a_stamp_but_not_its_absence_or_a_stale_file():
+    def file(name, before, after):
+        return Change("file", rf"C:\App\{name}", before, after)
+
+    by_chance = [file("id.txt", "a", "b"), file("run-17.txt", "a", None)]
+    excused = [file("id.txt", "a", "c"), file("run-2041.txt", None, "a")]
+    real = [file("id.txt", "a", None), file("lib-1.jar", None, "a")]
+    assert beyond_chance([*excused, *real], by_chance) == real
