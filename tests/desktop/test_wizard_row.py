@@ -72,6 +72,36 @@ def test_a_shortcut_that_only_the_wizard_makes(tmp_path):
     """
     outcome = run(tmp_path, nsis(tmp_path, head=head))
     assert findings(outcome) == {r"converge.extra  %USERPROFILE%\Desktop\App.lnk": {"wizard"}}
+    assert "Give a silent install the wizard's defaults" in outcome.output
+
+
+@slow
+def test_the_stock_pages_of_nsis_with_a_console_over_the_progress_page(tmp_path):
+    before = r"""
+    !define MULTIUSER_EXECUTIONLEVEL Highest
+    !define MULTIUSER_MUI
+    !define MULTIUSER_INSTALLMODE_COMMANDLINE
+    !define MULTIUSER_INSTALLMODE_INSTDIR App
+    !include MultiUser.nsh
+    !define MUI_FINISHPAGE_NOAUTOCLOSE
+    !define MUI_FINISHPAGE_SHOWREADME ""
+    !define MUI_FINISHPAGE_SHOWREADME_FUNCTION OnDesktop
+    Var Group
+    """
+    after = r"""
+    Function .onInit
+      !insertmacro MULTIUSER_INIT
+    FunctionEnd
+    Function OnDesktop
+      CreateShortcut "$DESKTOP\App.lnk" "$INSTDIR\app.exe"
+    FunctionEnd
+    """
+    stock = "WELCOME", "COMPONENTS", "DIRECTORY", "STARTMENU App $Group", "INSTFILES", "FINISH"
+    macros = [f"MUI_PAGE_{page}" for page in stock]
+    head = modern(macros[0], "MULTIUSER_PAGE_INSTALLMODE", *macros[1:], before=before, after=after)
+    outcome = run(tmp_path, nsis(tmp_path, head=head, install='ExecWait "ping -n 4 localhost"'))
+    assert_passes(outcome)
+    assert len(pages(outcome)) >= 7
 
 
 @slow

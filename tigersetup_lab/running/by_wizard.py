@@ -16,6 +16,7 @@ from .lifecycle import Lifecycle
 
 # Yes and Retry: where a person is asked, a silent run has its own answer.
 _QUESTION_BUTTONS = ("#6", "#4")
+_REMEDY = "Give a silent install the wizard's defaults: it shows no page, and runs no page's code."
 
 
 class WizardInstall:
@@ -91,11 +92,16 @@ class WizardInstall:
             message = f"The wizard's install differs from the silent one in {subjects}; {doubt}."
             row.add(unproved(message).coded("converge.choice"), under=self._step)
         else:
-            lifecycle.equals_fresh(self.installation, self._step, counts)
+            checks = lifecycle.compared(self.installation, counts)
+            advised = (c.model_copy(update={"remedy": c.remedy and _REMEDY}) for c in checks)
+            row.add(advised, under=self._step)
 
     def _doubt(self, silent: Installation) -> str | None:
         if self.installation.root and self.installation.scope != silent.scope:
             return f"it chose the {self.installation.scope} scope"
+        setup = self._lifecycle.package.matrix.installer
+        if setup.arguments or setup.switches.silent:
+            return "that may follow from the switches that were given for the silent run"
         asking = (p for p in self._walk.pages if any(map(p.control, _QUESTION_BUTTONS)))
         question = next(asking, None)
         return f"that may follow from the answer to {wizard.shown(question)}" if question else None

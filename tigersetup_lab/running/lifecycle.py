@@ -185,18 +185,18 @@ class Lifecycle:
         settings = map(installation.folders.expand, self.package.matrix.expected.settings_files)
         return [*self.package.installer.technology.private_files, *settings, *self._by_the_program]
 
-    def equals_fresh(
-        self, found: Installation, step: str, counts: Callable[[Change], bool] = bool
-    ) -> None:
+    def equals_fresh(self, found: Installation, step: str) -> None:
         """Compare with a plain install. This may start over, so it comes last in a row."""
+        self.row.add(self.compared(found), under=step)
+
+    def compared(self, found: Installation, counts: Callable[[Change], bool] = bool) -> list[Check]:
         fresh, by_chance = self.reference(), self._references.by_chance
         changes = [*filter(counts, self.differences(fresh, found))]
         if beyond_chance(changes, by_chance):
             by_chance += self.differences(fresh, self.attempt("second-reference").installation)
-        checks = converged(
+        return converged(
             beyond_chance(changes, by_chance), fresh.folders, by_msi=fresh.by_windows_installer
         )
-        self.row.add(checks, under=step)
 
     def _observe(
         self,
