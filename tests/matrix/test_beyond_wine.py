@@ -1,4 +1,4 @@
-"""M6, M13 and M17 against the TigerWinLab double. The replies are scripted, not Windows' own."""
+"""What Wine cannot show, against the TigerWinLab double: its replies are scripted, not Windows'."""
 
 import pytest
 from double import command
@@ -210,3 +210,15 @@ def test_a_chain_of_jobs_and_a_scenario_goes_through_the_labs_scripts(wine_doubl
     cut = steps[1].specification
     assert cut["interruption"]["trigger"]["path"] == cut["installer"]["arguments"][-1]
     assert "--fault" not in cut["recovery"]["arguments"]
+
+
+def test_webview2_counts_where_a_standard_user_installed_it(lab):
+    own_key = r"HKCU\Software\Microsoft\EdgeUpdate\Clients\{F3017226-FE2A-4295-8BDF-00C3A9A7E4C5}"
+
+    def detect(asked):
+        return {"name": asked["name"], "versions": ["140.0"] * (own_key in asked["keys"])}
+
+    lab.answer("runtimes.detect", detect, name="Microsoft.EdgeWebView2Runtime")
+    lab.scenario("Installer", [{"name": "Installs", "status": "PASS"}])
+
+    assert lab.run_rows(*VIEWER, "--lab-rows=S5").statuses == {"S5": "PASS"}

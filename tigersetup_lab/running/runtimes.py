@@ -3,6 +3,7 @@
 A package that declares no runtime has no premise. Its rows prepare nothing and check nothing here.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum
@@ -25,6 +26,7 @@ from .row import AS_IT_IS, Step
 
 _DOTNET, _WEBVIEW2 = "Microsoft.DotNet.DesktopRuntime", "Microsoft.EdgeWebView2Runtime"
 _VENDOR_SECONDS = 1200
+_MACHINE_SOFTWARE = re.compile(r"^HKLM\\Software(\\Wow6432Node)?", re.IGNORECASE)
 
 
 class Premise(Enum):
@@ -177,5 +179,8 @@ def _detection(name: str, runtime: Dependency) -> DetectRuntime:
     if not (rule := runtime.detect):
         return DetectRuntime(name=name, path=runtime.present_when_path_exists)
     if rule.kind == "registry":
-        return DetectRuntime(name=name, keys=rule.keys, value=rule.value or "")
+        # Installed without elevation, WebView2 records itself under the same path in HKCU.
+        per_user = [_MACHINE_SOFTWARE.sub(r"HKCU\\Software", key) for key in rule.keys]
+        keys = list(dict.fromkeys([*rule.keys, *per_user]))
+        return DetectRuntime(name=name, keys=keys, value=rule.value or "")
     return DetectRuntime(name=name, path=rule.path, pattern=rule.pattern or "*")
