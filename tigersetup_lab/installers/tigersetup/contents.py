@@ -306,4 +306,5 @@ class Contents(Document):
 
 
 def _folders(files: list[File]) -> set[str]:
-    return {str(folder) for file in files for folder in PurePosixPath(file.path).parents}
+    homes = {file.path.rpartition("/")[0] for file in files}
+    return {str(folder) for home in map(PurePosixPath, homes) for folder in (home, *home.parents)}
