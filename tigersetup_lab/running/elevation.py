@@ -128,11 +128,11 @@ class Completion:
 
     def _direct(self, seen: Step, finish: AnswerPages) -> list[list[Check]]:
         walk, elevated = seen[self.to_last_page], self._route is ALREADY_ELEVATED
-        no_shield = judged.shield("noshield", seen[self._plain], seen[self._chosen], wanted=False)
+        looks = [(seen[self._plain], seen[self._chosen])] if elevated else []
         return [
             [
                 judged.token("token", seen[self.start], elevated),
-                *([no_shield] if elevated else []),
+                *(judged.shield("noshield", *pair, wanted=False) for pair in looks),
                 judged.no_prompt("noprompt", walk, seen[finish]),
                 wizard.reached("finish", walk, FINISHED),
             ],
