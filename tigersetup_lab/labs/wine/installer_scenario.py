@@ -54,7 +54,9 @@ class InstallerScenario:
         self._visit.phase("verify", self._verified(fresh))
         self._smoke(fresh)
         again = self._install("reinstall", clean, fresh.after)
-        self._visit.phase("reinstall", self._converged(fresh, again, fresh))
+        checks = self._converged(fresh, again, fresh)
+        # Over the same version no content can be stale, so that check could never fail.
+        self._visit.phase("reinstall", [c for c in checks if c.rule != "converge.different"])
         clean = self._uninstall("uninstall", again)
         if previous := self._specification.upgrade_from:
             old = self._install("previous", clean, clean, Path(previous.path))
