@@ -7,12 +7,8 @@ import pytest
 from support import check, makensis
 
 from tigersetup_lab.cli import main
-from tigersetup_lab.locations import cache_root
 
 pytestmark = pytest.mark.wine
-
-CACHE = cache_root()
-"""Read before pytester gives each test a new home."""
 
 ROWS = r"""
 import os
@@ -56,8 +52,7 @@ SectionEnd
 
 
 @pytest.fixture
-def run(pytester, monkeypatch):
-    monkeypatch.setenv("TIGERSETUP_LAB_CACHE", str(CACHE))
+def run(pytester):
     pytester.makepyfile(test_rows=ROWS)
     return lambda name, *options: pytester.runpytest_subprocess(f"--lab-run={name}", *options)
 

@@ -1,0 +1,1 @@
+"""Runs the real rows again on the evidence that they saved, with one answer removed or spoiled."""

@@ -1,0 +1,78 @@
+"""A check that cannot fail, or that passes on evidence that nobody collected, is a wrong PASS.
+
+If a new code breaks this test and the check is sound, add the fault that it exists to catch to
+``replay/aimed.py``.
+"""
+
+import json
+from types import SimpleNamespace
+
+import pytest
+from replay.exceptions import ELSEWHERE
+from support import ROOT, run_rows
+
+from tigersetup_lab.checks.self_installer import declares_menu
+
+FAMILIES = sorted({file.parent.name for file in ROOT.glob("rows/*/test_*.py")})
+
+CARELESS_ROWS = """
+from tigersetup_lab import Missing, ReadFile, WriteFile
+from tigersetup_lab.checks.core import equal
+
+def test_careless(row):
+    write, read = WriteFile(path="C:/a.txt", text="a"), ReadFile(path="C:/a.txt")
+    file = row.job("read", write, read)[read]
+    row.add(equal("sound", lambda: file.lines, ["a"], "the lines"))
+    row.add(equal("tautology", lambda: file.lines == file.lines, True, "the lines"))
+
+def test_lenient(row):
+    read = ReadFile(path="C:/none.txt")
+    file = row.job("read", read)[read]
+    row.check("absent", isinstance(file, Missing) or not file.exists, "No such file")
+"""
+
+
+def trials(folder, rows, evidence, *options):
+    findings = folder / "findings.json"
+    # The lease rows know their sessions by id.
+    options = (f"--lab-session=tigersetup-{evidence.folder.name}", *options)
+    replay = [f"--replay={evidence.folder}", f"--replay-findings={findings}", *options]
+    assert run_rows(folder, rows, "-p", "replay.trials", "--tb=no", *replay).exit_code == 0
+    return json.loads(findings.read_bytes())
+
+
+@pytest.mark.wine
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize(
+    "options", [(), pytest.param(["--replay-all"], marks=pytest.mark.slow)], ids=["kinds", "all"]
+)
+def test_each_code_fails_on_spoiled_evidence_and_never_passes_without(
+    tmp_path, family_run, family, options
+):
+    found = trials(tmp_path, f"rows/{family}", family_run(family), *options)
+    assert not found["problems"], "\n".join(found["problems"])
+    assert found["rules"]
+
+
+@pytest.mark.wine
+def test_the_trials_catch_careless_checks(tmp_path):
+    rows = tmp_path / "test_careless.py"
+    rows.write_text(CARELESS_ROWS)
+    evidence = run_rows(tmp_path, rows, "-c", "pyproject.toml")
+    assert evidence.statuses == {"careless": "PASS", "lenient": "PASS"}
+    assert trials(tmp_path, rows, evidence, "-c", "pyproject.toml")["problems"] == [
+        "Without files.read C:/none.txt in the step read, lenient is PASS.",
+        "No spoiled evidence makes tautology fail.",
+    ]
+
+
+@pytest.mark.parametrize("test", ELSEWHERE.values(), ids=ELSEWHERE)
+def test_a_code_that_is_excused_has_its_own_test(test):
+    file, name = test.split("::")
+    assert f"def {name}(" in (ROOT / "tests" / file).read_text(encoding="utf-8")
+
+
+def test_a_package_without_its_links_is_refused():
+    contents = SimpleNamespace(package=SimpleNamespace(name="App"), shortcuts=[])
+    check = declares_menu("shortcut.names", SimpleNamespace(contents=contents))
+    assert (check.status, check.found) == ("FAIL", "none")
