@@ -1,6 +1,7 @@
 """What the report says of the run as a whole."""
 
 import re
+from bisect import insort
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,6 +25,12 @@ _WORDS = {
 def state(record: RowRecord) -> str:
     """Return the row's status, telling one that was cut short from one that broke."""
     return record.status if record.finished else "UNFINISHED"
+
+
+def _catalogue_number(record: RowRecord) -> int:
+    """Puts M2 before M10. Rows with names keep the order in which they ran."""
+    numbered = re.fullmatch(r"[A-Z](\d{1,3})[a-z]?", record.row)
+    return int(numbered[1]) if numbered else 0
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,7 @@ class Overview:
         grid: dict[str, dict[str, list[RowRecord]]] = {}
         for record in self._records:
             cells = grid.setdefault(record.family, {name: [] for name in self.baselines})
-            cells[record.baseline].append(record)
+            insort(cells[record.baseline], record, key=_catalogue_number)
         return grid
 
     @property
