@@ -116,6 +116,12 @@ def test_a_folder_that_is_no_run_is_refused(tmp_path, capsys, summary, said):
     assert not (tmp_path / "report.html").exists()
 
 
+def test_a_folder_that_cannot_take_the_report_is_refused(tmp_path, capsys):
+    (save(tmp_path, record("a", passed("x"))) / "report.html").mkdir()
+    assert main(["report", str(tmp_path)]) == 4
+    assert "Copy the folder" in capsys.readouterr().err
+
+
 def test_no_path_in_a_record_leads_outside_the_folder(tmp_path):
     outside, folder = tmp_path / "outside", tmp_path / "run"
     files = {"a.log": b"PRIVATE", "a.png": png("x"), "c.json": {"install": [added("PRIVATE")]}}

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..errors import InputError
+from ..errors import InputError, ResultsError
 from ..plugin.html import write_report
 from ..results.saved import SavedRun
 
@@ -16,9 +16,9 @@ def main(arguments: list[str]) -> int:
     run = SavedRun(parser.parse_args(arguments).run)
     try:
         print(write_report(run))
-    except OSError as error:
+    except ResultsError:
         raise InputError(
-            f"Cannot write the report in {run.folder.path}: {error.strerror}. "
-            "Copy the folder to a place that can be written."
+            f"Cannot write the report in {run.folder.path}. "
+            "Copy the folder to a place that can be written and has room."
         ) from None
     return 0
