@@ -216,20 +216,15 @@ class Lifecycle:
         seen = self.row.job(
             command.name, *setup, before, command, after, *logs, conditions=conditions
         )
-        outcome, start, end = (
-            collected(seen[command]),
-            collected(seen[before]),
-            collected(seen[after]),
-        )
+        outcome = collected(seen[command])
         if outcome.end == "left running":
             residents.update(map(ntpath.basename, outcome.running))
         if self._failed(outcome) and role != "uninstaller":
             lines = [line for log in logs for line in collected(seen[log]).lines]
             outcome = blame.explained(outcome, installer, lines)
-        clean, root = (over.before, over.root) if over else (start, folder)
-        return Attempt(
-            outcome, Installation(clean, end, root), Installation(clean, start, root), role
-        )
+        clean, root = (over.before, over.root) if over else (collected(seen[before]), folder)
+        start, end = (Installation(clean, collected(seen[at]), root) for at in (before, after))
+        return Attempt(outcome, end, start, role)
 
     def _failed(self, command: Command) -> bool:
         return command.end == "exited" and command.exit_code not in self.successes

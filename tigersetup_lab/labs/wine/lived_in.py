@@ -99,6 +99,8 @@ USER_KEYS: Keys = {
     r"Software\RegisteredApplications": {},
     r"Software\Neighbour Software\Notes": {"LastFile": "Letter.txt"},
     rf"{_WINDOWS}\App Paths": {},
+    # WinINet writes this when a program first uses it.
+    rf"{_WINDOWS}\Internet Settings": {"ProxyEnable": 0},
     rf"{_WINDOWS}\RunOnce": {},
     rf"{_WINDOWS}\Run": {"Neighbour Notes": "notes.cmd /tray"},
     rf"{_WINDOWS}\Uninstall\Neighbour Notes": {

@@ -1,0 +1,152 @@
+"""Correct installers raise no alarm, whatever Wine does differently from Windows."""
+
+import pytest
+from small_installers import FILES, environment, findings, inno, msi, nsis, write_matrix
+from support import check, run_rows
+
+pytestmark = pytest.mark.wine
+slow = pytest.mark.slow
+
+RESOURCES = r"""
+<Shortcut Id="Link" Directory="ProgramMenuFolder" Name="App" Advertise="yes"/>
+<RegistryValue Root="HKLM" Key="Software\Vendor\App" Name="Home" Type="string" Value="[Bin]"/>
+<RegistryValue Root="HKCR" Key="Directory\shell\App\command" Type="string" Value="app.exe"/>
+<ServiceInstall Id="S" Name="App" Type="ownProcess" Start="demand" ErrorControl="normal"/>
+<ServiceControl Id="S" Name="App" Stop="both" Remove="uninstall" Wait="yes"/>
+"""
+VARIABLES = environment(("=-*PATH", "[~];[Bin]"), ("=-PATH", "[Bin];[~]"), ("=-*APP", "[Bin]"))
+WITH_AN_OLD_FILE = (*FILES, "old.dat")
+MSI_SKIPS = ("per-user", "wizard")
+
+
+def assert_passes(outcome, skipped=()):
+    assert {
+        row: "SKIP" if row in skipped else "PASS" for row in outcome.statuses
+    } == outcome.statuses
+    assert outcome.exit_code == 0
+
+
+def rich_msis(folder):
+    old = msi(folder, "1.0", files=WITH_AN_OLD_FILE, beside=RESOURCES, sql=VARIABLES)
+    return msi(folder, beside=RESOURCES, sql=VARIABLES), f"--lab-previous={old}"
+
+
+def test_the_nsis_sample(family_run):
+    outcome = family_run("lifecycle")
+    assert {"clean", "upgrade", "killed", "per-user"} < set(outcome.statuses)
+    assert_passes(outcome)
+
+
+@slow
+def test_the_msi_sample(tmp_path):
+    assert_passes(run_rows(tmp_path, "rows/lifecycle", "--lab-package=sample-msi"), MSI_SKIPS)
+
+
+def test_an_msi_is_upgraded_and_removed_in_the_folder_that_was_chosen(tmp_path):
+    chosen = r"--lab-argument=INSTALLDIR=C:\My Apps\App"
+    outcome = check(tmp_path, *rich_msis(tmp_path), chosen, "--lab-rows=upgrade")
+    assert_passes(outcome)
+    assert r"My Apps\\App\\bin\\app.exe" in (outcome.folder / "changes/upgrade.json").read_text()
+
+
+@slow
+def test_an_msi_with_a_service_variables_and_an_advertised_shortcut(tmp_path):
+    assert_passes(check(tmp_path, *rich_msis(tmp_path)), MSI_SKIPS)
+
+
+@slow
+def test_a_per_user_msi(tmp_path):
+    package = msi(tmp_path, per_user=True, sql=environment())
+    assert_passes(check(tmp_path, package, "--lab-rows=per-user,spaced-folder,unicode-profile"))
+
+
+@slow
+@pytest.mark.parametrize(
+    ("edit", "status"),
+    [
+        ("`Component` SET `Attributes`=144 WHERE `Component`='app.ini'", "PASS"),
+        ("`Component` SET `Attributes`=16 WHERE `Component`='app.ini'", "WARN"),
+        ("`InstallExecuteSequence` SET `Sequence`=6550 WHERE `Sequence`=1401", "WARN"),
+    ],
+    ids=["never-overwrite", "permanent", "old-version-removed-last"],
+)
+def test_settings_that_windows_installer_would_keep_are_no_fault(tmp_path, edit, status):
+    write_matrix(tmp_path, expected={"settingsFile": r"bin\app.ini"})
+    old, new = (msi(tmp_path, version, sql=[f"UPDATE {edit}"]) for version in ("1.0", "2.0"))
+    outcome = check(tmp_path, new, f"--lab-previous={old}", "--lab-rows=upgrade")
+    assert outcome.statuses == {"upgrade": status}
+
+
+@slow
+@pytest.mark.parametrize("privileges", ["admin", "lowest"])
+def test_inno_setup_in_both_scopes(tmp_path, privileges):
+    setup = f"PrivilegesRequired={privileges}"
+    tidy = '[InstallDelete]\nType: files; Name: "{app}\\old.dat"'
+    old = inno(tmp_path, "1.0", files=WITH_AN_OLD_FILE, setup=setup)
+    new = inno(tmp_path, setup=setup, sections=tidy)
+    assert_passes(check(tmp_path, new, f"--lab-previous={old}"))
+
+
+def test_time_stamps_in_contents_and_names_are_no_difference(tmp_path):
+    stamp = r"""
+    System::Call "kernel32::GetCurrentProcessId() i .r0"
+    System::Call "kernel32::GetTickCount() i .r1"
+    WriteRegStr SHCTX "${ENTRY}" Stamp $0-$1
+    FileOpen $2 "$INSTDIR\receipt-$0-$1.txt" w
+    FileClose $2
+    """
+    installer = nsis(tmp_path, install=stamp, uninstall=r'Delete "$INSTDIR\receipt-*.txt"')
+    assert_passes(check(tmp_path, installer, "--lab-rows=reinstall,spaced-folder"))
+
+
+@slow
+def test_the_root_is_where_the_program_is_although_the_profile_gets_more_files(tmp_path):
+    install = "SetShellVarContext current\nSetOutPath $APPDATA\\App\n" + "\n".join(
+        f"File /oname=template-{number}.txt app.exe" for number in range(5)
+    )
+    uninstall = "SetShellVarContext current\nRMDir /r $APPDATA\\App\nSetShellVarContext all"
+    installer = nsis(tmp_path, files=["app.exe"], install=install, uninstall=uninstall)
+    assert_passes(check(tmp_path, installer, "--lab-rows=clean"))
+
+
+@slow
+def test_what_windows_writes_on_an_installers_behalf_is_no_leftover(tmp_path):
+    use_windows = r"""
+    InitPluginsDir
+    System::Call "wininet::InternetOpenW(w 'App', i 0, p 0, p 0, i 0) p .r0"
+    System::Call "wininet::InternetGetConnectedState(*i .r1, i 0)"
+    System::Call "wininet::InternetCloseHandle(p r0)"
+    StrCpy $1 "$PLUGINSDIR\copy"
+    System::Call "urlmon::URLDownloadToFileW(p 0, w 'C:\windows\win.ini', w r1, i 0, p 0)"
+    System::Call "crypt32::CertOpenSystemStoreW(p 0, w 'ROOT') p .r0"
+    System::Call "crypt32::CertOpenSystemStoreW(p 0, w 'MY') p .r0"
+    System::Call "advapi32::CryptAcquireContextW(*p .r0, p 0, p 0, i 1, i 0xF0000000)"
+    System::Call "shell32::SHChangeNotify(i 0x8000000, i 0, p 0, p 0)"
+    System::Call "shell32::SHAddToRecentDocs(i 3, p 0)"
+    CopyFiles /SILENT "$INSTDIR\app.ini" $PLUGINSDIR
+    DetailPrint "$ADMINTOOLS $SENDTO $FAVORITES $TEMPLATES $QUICKLAUNCH $CDBURN_AREA $RESOURCES"
+    nsExec::Exec "taskkill /f /im app.exe"
+    nsExec::Exec "netsh advfirewall firewall delete rule name=App"
+    nsExec::Exec "schtasks /delete /tn App /f"
+    nsExec::Exec "wmic os get caption"
+    ExecWait "cmd /c ver"
+    """
+    assert_passes(check(tmp_path, nsis(tmp_path, install=use_windows), "--lab-rows=clean"))
+
+
+@slow
+def test_refusing_a_folder_with_files_in_it_spares_them(tmp_path):
+    refuse = '${If} ${FileExists} "$INSTDIR\\*.txt"\nAbort\n${EndIf}'
+    outcome = check(tmp_path, nsis(tmp_path, first=refuse), "--lab-rows=user-files")
+    assert_passes(outcome)
+    assert "refuses a folder" in outcome.output
+
+
+@slow
+@pytest.mark.parametrize("build", [nsis, msi, inno])
+def test_the_kill_lands_in_a_one_file_install_every_time(tmp_path, build):
+    installer = build(tmp_path, files=["app.exe"])
+    for _ in range(3):
+        outcome = check(tmp_path, installer, "--lab-rows=killed")
+        assert_passes(outcome)
+        assert not findings(outcome, "WARN")
