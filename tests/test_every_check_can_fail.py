@@ -1,13 +1,13 @@
 """A check that cannot fail, or that passes on evidence that nobody collected, is a wrong PASS.
 
 If a new code breaks this test and the check is sound, add the fault that it exists to catch to
-``replay/aimed.py``.
+``replay/aimed.py``. The rows that Wine skips are tried where they run against the double.
 """
 
-import json
 from types import SimpleNamespace
 
 import pytest
+from replay import careless_checks
 from replay.exceptions import ELSEWHERE
 from support import ROOT, run_rows
 
@@ -32,26 +32,14 @@ def test_lenient(row):
 """
 
 
-def trials(folder, rows, evidence, *options):
-    findings = folder / "findings.json"
-    # The lease rows know their sessions by id.
-    options = (f"--lab-session=tigersetup-{evidence.folder.name}", *options)
-    replay = [f"--replay={evidence.folder}", f"--replay-findings={findings}", *options]
-    assert run_rows(folder, rows, "-p", "replay.trials", "--tb=no", *replay).exit_code == 0
-    return json.loads(findings.read_bytes())
-
-
 @pytest.mark.wine
 @pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.parametrize(
     "options", [(), pytest.param(["--replay-all"], marks=pytest.mark.slow)], ids=["kinds", "all"]
 )
-def test_each_code_fails_on_spoiled_evidence_and_never_passes_without(
-    tmp_path, family_run, family, options
-):
-    found = trials(tmp_path, f"rows/{family}", family_run(family), *options)
-    assert not found["problems"], "\n".join(found["problems"])
-    assert found["rules"]
+def test_each_code_fails_on_spoiled_evidence_and_never_passes_without(family_run, family, options):
+    problems = careless_checks(family_run(family), f"rows/{family}", *options)
+    assert not problems, "\n".join(problems)
 
 
 @pytest.mark.wine
@@ -60,16 +48,17 @@ def test_the_trials_catch_careless_checks(tmp_path):
     rows.write_text(CARELESS_ROWS)
     evidence = run_rows(tmp_path, rows, "-c", "pyproject.toml")
     assert evidence.statuses == {"careless": "PASS", "lenient": "PASS"}
-    assert trials(tmp_path, rows, evidence, "-c", "pyproject.toml")["problems"] == [
+    assert careless_checks(evidence, rows, "-c", "pyproject.toml") == [
         "Without files.read C:/none.txt in the step read, lenient is PASS.",
         "No spoiled evidence makes tautology fail.",
     ]
 
 
-@pytest.mark.parametrize("test", ELSEWHERE.values(), ids=ELSEWHERE)
-def test_a_code_that_is_excused_has_its_own_test(test):
-    file, name = test.split("::")
-    assert f"def {name}(" in (ROOT / "tests" / file).read_text(encoding="utf-8")
+@pytest.mark.parametrize(("code", "test"), ELSEWHERE.items())
+def test_a_code_that_is_excused_has_its_own_test(code, test):
+    sources = (file.read_text(encoding="utf-8") for file in ROOT.glob("tests/**/test_*.py"))
+    bodies = [source.partition(f"def {test}(")[2].partition("\n\n\n")[0] for source in sources]
+    assert any(f'"{code}"' in body for body in bodies)
 
 
 def test_a_package_without_its_links_is_refused():

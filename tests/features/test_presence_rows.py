@@ -7,6 +7,7 @@ import shutil
 import pytest
 from double import command
 from feature_catalogue import NOT_ON_WINE, under
+from replay import careless_checks
 from support import ROOT, commit_all
 
 from tigersetup_lab.evidence.folders import Folders
@@ -158,6 +159,17 @@ def test_the_rows_pass_in_one_job_each_with_the_catalogues_codes(double, machine
     assert len(user["expected"]["files"]) == len(machine.digests)
     assert user["expected"]["machinePathEntries"] == []
     assert everybody["expected"]["machinePathEntries"] == [r"%PROGRAMFILES%\TigerSetup"]
+
+
+def test_each_of_their_checks_can_fail(double, machine):
+    double.scenario("WinGet", [{"name": "Manifest validates", "status": "PASS"}])
+    rows = (
+        "rows/self_installer",
+        "--lab-package=standin-self",
+        f"--lab-rows={','.join(NOT_ON_WINE)}",
+    )
+    problems = careless_checks(double.run_rows(*rows), *rows)
+    assert not problems, "\n".join(problems)
 
 
 def test_winget_gets_its_smoke_test_without_a_lab_matrix_and_can_fail(double, tmp_path):

@@ -2,6 +2,7 @@
 
 import pytest
 from double import command
+from replay import careless_checks
 from support import run_rows
 
 from tigersetup_lab.running.choose_package import Packages
@@ -120,6 +121,12 @@ def test_they_pass(lab, viewer):
     assert [smoke["command"] for smoke in expected["smoke"]] == ["tiger-mark"] * 2
     assert len(expected["dependencies"]) == 2
     assert given == {file: file.read_bytes() for file in viewer.manifests.iterdir()}
+
+
+def test_each_of_their_checks_can_fail(lab):
+    rows = (*VIEWER, "--lab-rows=M6,M13,M17")
+    problems = careless_checks(lab.run_rows(*rows), *rows)
+    assert not problems, "\n".join(problems)
 
 
 def test_they_fail(lab, viewer):

@@ -114,8 +114,8 @@ def the_product_is_in_the_other_scope(machine, check):
 def it_is_another_machine(environment, check):
     environment["baseline"] = "Other"
     environment["os"]["build"] = 1
-    environment["network"]["state"] = "online"
-    environment["interactive"] |= {"uiLanguage": "xx", "scalePercent": 1, "theme": {"apps": "xx"}}
+    environment["network"] = {"state": "online"}
+    environment["interactive"] = {"uiLanguage": "xx", "scalePercent": 1, "theme": {"apps": "xx"}}
     for runtime in environment["dependencies"]:
         runtime["present"] = not runtime["present"]
 

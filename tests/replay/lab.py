@@ -1,7 +1,7 @@
 """A lab without machines: it answers a row's steps from the documents of an earlier run.
 
-Only the machine is replaced. The Wine lab's own code does the work on top of it, so the checks
-that its scenarios make are made again too.
+For Wine only the machine is replaced. The Wine lab's own code works on top of it, so the
+checks that its scenarios make are made again too.
 """
 
 import json
@@ -16,6 +16,7 @@ from tigersetup_lab.labs.documents import JobResult, SessionClose, VmState
 from tigersetup_lab.labs.jobs import Job
 from tigersetup_lab.labs.wine.work import do
 from tigersetup_lab.results.saved import SavedRun
+from tigersetup_lab.running.lab_checks import adopted
 
 _ALIKE = 4
 _EXIT_CODES = {"OK": 0, "BUSY": 2}
@@ -97,6 +98,15 @@ class ReplayLab:
         steps = (each for step in self.recordings[row] for each in (step.environment, step.outcome))
         return [*self._states[row], *[_CLOSED] * bool(self._states[row]), *steps]
 
+    @property
+    def foreign_rules(self):
+        """The codes that another lab's own checks have. They are its to test."""
+        steps = (step for row in self.recordings.values() for step in row if self.name != "wine")
+        documents = [JobResult(**step.document) for step in steps]
+        phases = (phase for each in documents if each.result for phase in each.result.phases)
+        lists = [*(each.health for each in documents), *(phase.checks for phase in phases)]
+        return {adopted(check).rule for checks in lists for check in checks}
+
     def alike(self, answer):
         """Return a few other values that such a probe saw: of the same thing first, and nearby."""
         steps = (step for row in self.recordings.values() for step in row)
@@ -121,11 +131,15 @@ class ReplayLab:
             return LabRun(kept.status, "", _EXIT_CODES.get(kept.status, 1), kept)
         try:
             machine = _Machine(recording, replaced)
-            document = do(work, machine, lease.conditions, Path(output), self.description)
+            if self.name == "wine":
+                document = do(work, machine, lease.conditions, Path(output), self.description)
+                document.environment.baseline = machine.environment.get("baseline")
+            else:
+                document = JobResult(**recording.document | {"environment": machine.environment})
+                document.result.answers = [*map(machine.perform, getattr(work, "probes", ()))]
         except LabError as error:
             return LabRun("FAILED", str(error), 1, JobResult(status="FAILED"))
         document.output_path, document.artifacts = kept.output_path, kept.artifacts
-        document.environment.baseline = machine.environment.get("baseline")
         return LabRun("OK", document.message, 0, document)
 
     def _next(self, work):

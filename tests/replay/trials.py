@@ -83,7 +83,7 @@ class Trials:
         baselines = [baseline for baseline in baselines if baseline.record.status != "SKIP"]
         self._remove_answers(baselines)
         rules = {check.rule for baseline in baselines for check in baseline.record.checks}
-        wanted = rules - ELSEWHERE.keys()
+        wanted = rules - ELSEWHERE.keys() - self._lab.foreign_rules
         self._spoil_together(baselines, wanted)
         for rule in sorted(wanted):
             self._search(rule, baselines)
