@@ -105,9 +105,18 @@ def test_the_stock_pages_of_nsis_with_a_console_over_the_progress_page(tmp_path)
 
 
 @slow
-def test_a_wizard_that_fails_where_the_silent_install_works(tmp_path):
-    outcome = run(tmp_path, nsis(tmp_path, head="Page instfiles", install="IfSilent +2\nQuit"))
-    assert outcome.codes("wizard") == {"wizard.exit"}
+@pytest.mark.parametrize(("failure", "code"), [("Quit", "exit"), ("Abort", "pages")])
+def test_a_wizard_that_fails_where_the_silent_install_works(tmp_path, failure, code):
+    installer = nsis(tmp_path, head="Page instfiles", install=f"IfSilent +2\n{failure}")
+    assert run(tmp_path, installer).codes("wizard") == {f"wizard.{code}"}
+
+
+@slow
+def test_a_failure_code_after_a_whole_install_is_only_a_warning(tmp_path):
+    installer = nsis(tmp_path, head="Page instfiles", install="IfSilent +2\nSetErrorLevel 2")
+    outcome = run(tmp_path, installer)
+    assert outcome.statuses == {"wizard": "WARN"}
+    assert outcome.codes("wizard", "WARN") == {"wizard.exit"}
 
 
 @slow

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..evidence.base import Observed, collected
 from ..evidence.wizard import Ending, Page, Started, Walk
-from .core import Verdict, fault, holds, judge, judge_each, listed, shortened, unproved
+from .core import Status, Verdict, fault, holds, judge, judge_each, listed, shortened, unproved
 
 FINISHED = ("exited", "left running")
 _STOPS = {
@@ -57,13 +57,16 @@ def reached(walk: Observed[Walk], control: str) -> Verdict:
 
 
 @judge
-def closed(ending: Observed[Ending], codes: Collection[int] = (0,)) -> Verdict:
+def closed(
+    ending: Observed[Ending], codes: Collection[int] = (0,), otherwise: Status = "FAIL"
+) -> Verdict:
     stayed = f"{listed(ending.stayed)} still running"
     return holds(
         not ending.stayed and ending.exit_code in codes,
         f"the wizard to exit with {' or '.join(map(str, codes))} and leave none of its processes",
         stayed if ending.stayed else f"exit code {ending.exit_code}",
         subject="wizard",
+        otherwise=otherwise,
     )
 
 

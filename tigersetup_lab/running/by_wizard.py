@@ -56,13 +56,17 @@ class WizardInstall:
         row, walk = self._lifecycle.row, self._walk
         checks = [wizard.completed("pages", walk)] if walk.pages else []
         if walk.end in wizard.FINISHED and not ending.stayed:
-            checks.append(wizard.closed("exit", ending, self._lifecycle.successes))
+            # Once it has shown its last page, the machine tells more than the exit code.
+            finished = bool(walk.pages) and walk.pages[-1].last
+            codes = self._lifecycle.successes
+            checks.append(wizard.closed("exit", ending, codes, "WARN" if finished else "FAIL"))
         failed = worst(checks) == "FAIL"
         if failed and lacked:
             row.skip(f"the lab lacks {listed(lacked)}, which the wizard needs", lacking="lab")
         if not failed and not walk.pages:
             row.skip("the installer shows no wizard")
-        if walk.end not in (*wizard.FINISHED, "timeout"):
+        stalled = walk.end in ("timeout", "unchanging") and walk.pages[-1].shows_progress
+        if walk.end not in wizard.FINISHED and not stalled:
             reason = f"the lab cannot answer this wizard: it found {wizard.how_it_stopped(walk)}"
             row.skip(reason, lacking="lab")
         if not row.add(checks, under=self._step):

@@ -37,6 +37,12 @@ class Page:
     def shows_progress(self) -> bool:
         return bool(self.of_kind("progress"))
 
+    @property
+    def may_have_aborted(self) -> bool:
+        """NSIS disables Cancel while it works, except in a download; an abort leaves only that."""
+        enabled = {button.id: button.enabled for button in self.of_kind("button")}
+        return self.shows_progress and enabled.get("1") is False and enabled.get("2") is True
+
     def of_kind(self, *kinds: str) -> list[Control]:
         return [control for control in self.controls if control.kind in kinds]
 

@@ -49,7 +49,8 @@ class Walk:
             if self._desktop.prompt_is_up():
                 return "prompt"
             page = self._wizard.look()
-            if (shown := page and page.identity) != self._shown:
+            status = page and page.shows_progress and [c.label for c in page.controls]
+            if (shown := (page and page.identity, status)) != self._shown:
                 self._shown, self._since = shown, time.monotonic()
             if end := self._visit(page) if page else self._without_window():
                 return end
@@ -96,7 +97,7 @@ class Walk:
             return "other title"
         if forward and responds and not record["answered"] and (ready or not page.shows_progress):
             return self._answer(page, forward, record)
-        if at_work or not responds or self._wizard.processes()[1]:
+        if (at_work and not page.may_have_aborted) or not responds or self._wizard.processes()[1]:
             self._since = time.monotonic()
         return "unchanging" if self._waited > self._answers.patience_seconds else None
 
