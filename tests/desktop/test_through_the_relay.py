@@ -3,22 +3,11 @@
 import pytest
 from standin import planted
 
+from tigersetup_lab.labs.tigerwinlab.assumptions import _FUNCTIONS
+
 pytestmark = [pytest.mark.wine, pytest.mark.timeout(900)]
 
-# What TigerWinLab is known to take: each function's parameters, and each command's.
-FUNCTIONS = {
-    "Invoke-DesktopCommand": "Session Command Parameters TimeoutSeconds PassThruError",
-    "Save-DesktopCapture": "Session Name Destination Hwnd Margin NoCursor",
-    "Get-DialogControl": "Session Hwnd",
-    "Get-ProcessElevation": "ProcessId",
-    "Initialize-InteractiveRun": "StageRoot RunRoot WrapperScript",
-    "Start-TrackedRun": "Session Name Path Arguments CaptureOutput TimeoutSeconds",
-    "Get-TrackedRun": "Run",
-    "Wait-TrackedRun": "Run TimeoutSeconds",
-    "Wait-ElevationPrompt": "Since Session TimeoutSeconds",
-    "Approve-ElevationPrompt": "Since Session TimeoutSeconds CaptureName",
-    "Deny-ElevationPrompt": "Since Session TimeoutSeconds CaptureName",
-}
+# What TigerWinLab's desktop commands are known to take. `doctor` holds the list for its functions.
 COMMANDS = {
     "info": "",
     "run": "filePath arguments timeoutSeconds",
@@ -38,7 +27,7 @@ COMMANDS = {
 def only_job(double):
     (job,) = double.calls_of("Job")
     for function, given in job.relayed:
-        assert set(given) <= set(FUNCTIONS[function].split())
+        assert set(given) <= set(_FUNCTIONS[function].split())
         if function == "Invoke-DesktopCommand":
             assert set(given.get("Parameters", ())) <= set(COMMANDS[given["Command"]].split())
     return job
