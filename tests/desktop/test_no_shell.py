@@ -2,8 +2,10 @@
 
 import pytest
 from double import command
+from replay import careless_checks
 
 ROW = "launch-no-shell"
+ARGUMENTS = ("rows/launch", "--lab-package=standin-launch", f"--lab-rows={ROW}")
 TASK_BAR = '"" (Shell_TrayWnd of explorer)'
 
 
@@ -64,7 +66,7 @@ def lab(double):
 
 
 def run(lab):
-    return lab.run_rows("rows/launch", "--lab-package=standin-launch", f"--lab-rows={ROW}")
+    return lab.run_rows(*ARGUMENTS)
 
 
 def test_it_passes_when_nothing_starts_and_the_wizard_says_so(lab):
@@ -75,6 +77,11 @@ def test_it_passes_when_nothing_starts_and_the_wizard_says_so(lab):
     (job,) = lab.calls_of("Job")
     assert job.parameters["ElevatedDesktop"]
     assert not job.parameters.get("HostConsole")
+
+
+def test_each_of_its_checks_can_fail(lab):
+    problems = careless_checks(run(lab), *ARGUMENTS)
+    assert not problems, "\n".join(problems)
 
 
 def test_it_fails_when_the_shell_comes_back_and_the_program_starts(lab):

@@ -182,8 +182,14 @@ def the_log_has_what_the_check_names(log, check):
 
 
 @spoils("files.read")
+@spoils("wizard.launch.newest_log")
 def the_log_has_another_story(log, check):
     log["lines"] = ["now [other]"]
+
+
+@spoils("wizard.elevation.look_at_next")
+def the_button_has_a_shield(look, check):
+    look["colours"]["ffc800"] = 70
 
 
 @spoils("registry.read")
