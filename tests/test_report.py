@@ -166,6 +166,12 @@ def test_a_damaged_picture_is_a_link(tmp_path):
     assert set(files) < set(page.links)
 
 
+def test_a_large_picture_is_scaled_down(tmp_path):
+    files = {"screen.png": png("x", (3840, 2160))}
+    page = Page(save(tmp_path, record("a", steps=[step("s", *files)]), files=files))
+    assert 'width="720" height="405"' in page.source
+
+
 def test_steps_of_one_name_each_show_their_own_command(tmp_path):
     def ran(line):
         value = {"name": "k", "command_line": line, "session": "job", "end": "timeout"}

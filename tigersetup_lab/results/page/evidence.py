@@ -1,5 +1,6 @@
 """The files beside the report: links to them, the ends of logs, and small copies of pictures."""
 
+import re
 from base64 import b64encode
 from codecs import BOM_UTF16_LE
 from collections import Counter
@@ -16,6 +17,8 @@ from ..saved import SavedRun
 _PICTURE_BYTES = 14_000_000
 _THUMBNAIL = (720, 540)
 _LARGEST_PICTURE = 8192 * 8192
+_SMALL_BYTES, _SMALL_PIXELS = 32_000, 1_000_000
+_PNG = re.compile(rb"\x89PNG\r\n\x1a\n....IHDR(....)(....).*IEND....", re.DOTALL)
 _TAIL_BYTES = 16_384
 
 
@@ -73,6 +76,22 @@ def _wanted(run: SavedRun) -> Counter[str]:
 
 
 def _thumbnail(file: Path) -> Thumbnail | None:
+    try:
+        return _as_it_is(file) or _scaled(file)
+    except OSError:
+        return None
+
+
+def _as_it_is(file: Path) -> Thumbnail | None:
+    """A wizard's page is small as it is, and a run with only those need not load Pillow."""
+    content = file.read_bytes() if file.stat().st_size <= _SMALL_BYTES else b""
+    if not (whole := _PNG.fullmatch(content)):
+        return None
+    width, height = map(int.from_bytes, whole.groups())
+    return _embedded("png", content, width, height) if width * height <= _SMALL_PIXELS else None
+
+
+def _scaled(file: Path) -> Thumbnail | None:
     from PIL import Image
 
     try:
@@ -80,9 +99,14 @@ def _thumbnail(file: Path) -> Thumbnail | None:
             if picture.width * picture.height > _LARGEST_PICTURE:
                 return None
             small = picture.convert("RGB")
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+    except (SyntaxError, ValueError, Image.DecompressionBombError):
         return None
     small.thumbnail(_THUMBNAIL)
     small.save(encoded := BytesIO(), "WEBP", quality=70, method=2)
-    source = Markup(f"data:image/webp;base64,{b64encode(encoded.getvalue()).decode()}")
-    return Thumbnail(source, small.width, small.height)
+    return _embedded("webp", encoded.getvalue(), small.width, small.height)
+
+
+def _embedded(kind: str, content: bytes, width: int, height: int) -> Thumbnail:
+    return Thumbnail(
+        Markup(f"data:image/{kind};base64,{b64encode(content).decode()}"), width, height
+    )
