@@ -113,3 +113,11 @@ def test_the_plugin_is_inert_in_a_project_without_rows(pytester):
     """)
     pytester.runpytest_subprocess().assert_outcomes(passed=1)
     assert not (pytester.path / "results").exists()
+
+
+def test_an_installer_elsewhere_does_not_hide_the_configuration_file(pytester, nsis_sample):
+    pytester.makeini("[pytest]\ntestpaths = wanted\nfilterwarnings = error")
+    pytester.makepyfile(**{"wanted/test_a": "def test_a(row): ...", "test_b": "raise SystemError"})
+    result = pytester.runpytest_subprocess("--lab-installer", nsis_sample[-1], "--collect-only")
+    result.stdout.fnmatch_lines(["configfile: tox.ini", "*1 test collected*"])
+    assert (result.ret, result.errlines) == (0, [])

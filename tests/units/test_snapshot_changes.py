@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tigersetup_lab.evidence.folders import Folders
+from tigersetup_lab.evidence.noise import significant
 from tigersetup_lab.evidence.registry import Value
 from tigersetup_lab.evidence.snapshot import Contents, Snapshot, changes
 
@@ -52,3 +53,12 @@ def test_names_are_compared_without_regard_to_case():
     one = Contents(files={r"C:\App": "1"}, keys={r"HKLM\App": {"Path": value}})
     other = Contents(files={r"c:\APP": "1"}, keys={r"hklm\app": {"PATH": value}})
     assert changes(snapshot(one), snapshot(other)) == []
+
+
+def test_only_the_systems_temporary_folders_are_noise():
+    folders = Folders(paths={"TEMP": r"C:\users\u\Temp", "APPDATA": r"C:\users\u\Roaming"})
+    files = {r"C:\users\u\Temp\setup.tmp": "1", r"C:\users\u\Roaming\App\Temp\left.bin": "1"}
+    found = significant(
+        Snapshot(folders=folders), Snapshot(now=Contents(files=files), folders=folders)
+    )
+    assert [change.path for change in found] == [r"C:\users\u\Roaming\App\Temp\left.bin"]

@@ -1,7 +1,5 @@
 """``tigersetup-lab check``: pytest on the shipped lifecycle rows, from any folder."""
 
-from collections.abc import Iterator
-
 import pytest
 
 from ..errors import InputError
@@ -30,18 +28,11 @@ _BRIEF = ("--tb=no", "-rN", "--no-header")
 _QUICK = ("-p", "no:unraisableexception")
 
 
-def _joined(arguments: list[str]) -> Iterator[str]:
-    """Write ``--lab-x VALUE`` as one word, or pytest takes VALUE for a hint at its rootdir."""
-    words = iter(arguments)
-    for word in words:
-        yield f"{word}={next(words, '')}" if word in options.VALUE_FLAGS else word
-
-
 def main(arguments: list[str]) -> int:
     if {"-h", "--help"} & set(arguments):
         print(_USAGE.format(options=options.described()))
         return 0
-    words = list(_joined(arguments))
+    words = options.joined(arguments)
     plain = [word for word in words if not word.startswith("-")]
     installer = next((w for w in plain if w.lower().endswith((".exe", ".msi"))), None)
     if not plain or (installer is None and plain[0] != words[0]):

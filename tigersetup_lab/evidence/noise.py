@@ -10,10 +10,14 @@ _WINDOWS = r"Software\*Microsoft\Windows\CurrentVersion"
 
 # Each pattern also covers everything below it.
 NOISE = {
-    "Temporary files are the system's to remove": (r"C:\users\*\Temp", r"C:\windows\temp"),
+    "Temporary files are the system's to remove": (
+        "%TEMP%",
+        r"%LOCALAPPDATA%\Temp",
+        r"C:\windows\temp",
+    ),
     "Windows Installer's own records": (
         r"C:\windows\Installer",
-        r"C:\users\*\AppData\Roaming\Microsoft\Installer",
+        r"%APPDATA%\Microsoft\Installer",
         rf"HKLM\{_WINDOWS}\Installer",
         r"HKLM\Software\Classes\Installer",
         r"HKCU\Software\Microsoft\Installer",
@@ -26,8 +30,8 @@ NOISE = {
     ),
     "The shell's caches, filled when a program first asks": (
         rf"HK??\{_WINDOWS}\Explorer\*Shell Folders",
-        r"C:\users\*\AppData\Local\Microsoft\Windows\INet*",
-        r"C:\users\*\AppData\Local\Microsoft\Windows\History",
+        r"%LOCALAPPDATA%\Microsoft\Windows\INet*",
+        r"%LOCALAPPDATA%\Microsoft\Windows\History",
         rf"HKCU\{_WINDOWS}\Internet Settings\Connections",
     ),
     "Devices, which are found again at every start": (
@@ -64,7 +68,7 @@ def wildcards(*patterns: str, below: bool = False) -> re.Pattern[str]:
 
 def significant(before: Snapshot, after: Snapshot) -> list[Change]:
     """List what differs between two snapshots, without the noise."""
-    patterns = (pattern for group in NOISE.values() for pattern in group)
+    patterns = (after.folders.expand(pattern) for group in NOISE.values() for pattern in group)
     found = without(changes(before, after), patterns)
     windows_own, entry = wildcards(*_WINDOWS_OWN_KEYS, below=True), wildcards(r"*\Uninstall\*")
     return without_empty(

@@ -17,6 +17,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     options.add(parser)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> int | None:
+    if hasattr(config, "workerinput") or not options.misled_pytest(config):
+        return None
+    given = config.invocation_params
+    return pytest.main(options.joined(given.args), given.plugins)
+
+
 def pytest_configure(config: pytest.Config) -> None:
     markers = {
         "lab_row(id=None, baseline=None, needs=())": "declare an installer acceptance row",

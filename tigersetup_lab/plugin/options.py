@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +49,23 @@ def flag(name: str) -> str:
     return "--" + _key(name).replace("_", "-")
 
 
-VALUE_FLAGS = frozenset(flag(name) for name, (kind, _) in _OPTIONS.items() if kind)
+def joined(arguments: Iterable[str]) -> list[str]:
+    """Write ``--lab-x VALUE`` as one word.
+
+    pytest looks for its configuration file before it loads plugins, so it takes a VALUE that is a
+    path for a test's, and looks there.
+    """
+    with_value = {flag(name) for name, (kind, _) in _OPTIONS.items() if kind}
+    words = iter(arguments)
+    return [f"{word}={next(words, '')}" if word in with_value else word for word in words]
+
+
+def misled_pytest(config: pytest.Config) -> bool:
+    """Whether a separate VALUE is a path outside the current folder."""
+    arguments, home = config.invocation_params.args, config.invocation_params.dir
+    values = {*arguments} - {*joined(arguments)}
+    paths = ((home / value).resolve() for value in values)
+    return any(os.path.exists(path) and not path.is_relative_to(home) for path in paths)  # noqa: PTH110 - Path.exists can raise
 
 
 def add(parser: pytest.Parser) -> None:

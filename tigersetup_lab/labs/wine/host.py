@@ -11,7 +11,7 @@ from ...errors import LabError
 
 INSTALL_COMMAND = (
     "sudo dpkg --add-architecture i386 && sudo apt-get update && sudo apt-get install "
-    "--no-install-recommends wine wine64 wine32:i386 xvfb bubblewrap fonts-liberation"
+    "--no-install-recommends wine wine64 wine32:i386 xvfb bubblewrap fonts-liberation fonts-wine"
 )
 _NO_NAMESPACES = (
     "The sandbox cannot start, because this system refuses namespaces ({reason}). "

@@ -20,15 +20,6 @@ HIVE_FILES = {"HKLM": "system.reg", "HKCU": "user.reg"}
 SHARES = ("python", "agent/guest", "fixtures", "inbox")
 _BUILD_SECONDS = 900
 
-# Z: goes before the second boot, which settles what Wine derives from the first.
-_CREATE = """
-start_wine
-"$WINE" wineboot --init
-"$WINESERVER" -k; "$WINESERVER" -w
-rm "$WINEPREFIX/dosdevices/z:"
-"$WINE" wineboot
-"""
-
 
 class Image:
     def __init__(self, host: Host, announce: Callable[[str], None]) -> None:
@@ -83,7 +74,11 @@ def _build(folder: Path, host: Host, announce: Callable[[str], None]) -> None:
 
 
 def _create_prefix(folder: Path, host: Host) -> None:
-    log = _run(folder, host, _CREATE)
+    # Given its drives, Wine adds no Z: that leads to the root folder.
+    for name in ("drive_c", "dosdevices"):
+        (folder / "prefix" / name).mkdir()
+    (folder / "prefix/dosdevices/c:").symlink_to("../drive_c")
+    log = _run(folder, host, 'start_wine; "$WINE" wineboot --init')
     windows = folder / "prefix/drive_c/windows"
     if not all((windows / part / "msiexec.exe").exists() for part in ("system32", "syswow64")):
         raise LabError(
