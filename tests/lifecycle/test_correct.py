@@ -15,6 +15,16 @@ RESOURCES = r"""
 <ServiceControl Id="S" Name="App" Stop="both" Remove="uninstall" Wait="yes"/>
 """
 VARIABLES = environment(("=-*PATH", "[~];[Bin]"), ("=-PATH", "[Bin];[~]"), ("=-*APP", "[Bin]"))
+INNO_RESOURCES = r"""
+[Files]
+Source: manual.txt; DestDir: {autocf}\App; Flags: sharedfile uninsnosharedfileprompt; \
+  Check: IsAdminInstallMode
+[Icons]
+Name: {autoprograms}\Remove App; Filename: {uninstallexe}
+[Registry]
+Root: HKA; Subkey: Software\Classes\.appdoc\OpenWithProgids; ValueType: string; \
+  ValueName: App.Document; Flags: uninsdeletevalue
+"""
 WITH_AN_OLD_FILE = (*FILES, "old.dat")
 MSI_SKIPS = ("per-user", "wizard")
 
@@ -82,9 +92,18 @@ def test_settings_that_windows_installer_would_keep_are_no_fault(tmp_path, edit,
 def test_inno_setup_in_both_scopes(tmp_path, privileges):
     setup = f"PrivilegesRequired={privileges}"
     tidy = '[InstallDelete]\nType: files; Name: "{app}\\old.dat"'
-    old = inno(tmp_path, "1.0", files=WITH_AN_OLD_FILE, setup=setup)
-    new = inno(tmp_path, setup=setup, sections=tidy)
+    old = inno(tmp_path, "1.0", files=WITH_AN_OLD_FILE, setup=setup, sections=INNO_RESOURCES)
+    new = inno(tmp_path, setup=setup, sections=INNO_RESOURCES + tidy)
     assert_passes(check(tmp_path, new, f"--lab-previous={old}"))
+
+
+@slow
+def test_undeclared_settings_that_an_upgrade_keeps_are_only_pointed_out(tmp_path):
+    copy = "File app.exe\nSetOverwrite off\nFile app.ini"
+    old, new = (nsis(tmp_path, v, files=FILES[:2], copy=copy) for v in ("1.0", "2.0"))
+    outcome = check(tmp_path, new, f"--lab-previous={old}", "--lab-rows=upgrade")
+    assert findings(outcome, "WARN") == {r"converge.different  %INSTALLROOT%\app.ini": {"upgrade"}}
+    assert outcome.exit_code == 0
 
 
 def test_time_stamps_in_contents_and_names_are_no_difference(tmp_path):

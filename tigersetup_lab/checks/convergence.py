@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ..evidence.folders import Folders, fold
 from ..evidence.installation import path_scope
-from ..evidence.noise import significant, without, without_empty
+from ..evidence.noise import significant, wildcards, without, without_empty
 from ..evidence.snapshot import Change, Snapshot
 from .core import Check, Verdict, fault, judge_each
 from .path import path_changes
@@ -18,6 +18,11 @@ _HISTORY = (
     r"*\Uninstall\*\InstallSource",
     r"*\Uninstall\*\EstimatedSize",
     r"*\Uninstall\*\Inno Setup: *",
+    r"*\CurrentVersion\SharedDLLs\*",
+)
+_SETTINGS = (
+    *("*.ini", "*.cfg", "*.conf", "*.toml", "*.yml", "*.yaml"),
+    *(f"*{word}*.{kind}" for word in ("settings", "config", "pref") for kind in ("json", "xml")),
 )
 
 
@@ -26,14 +31,21 @@ def differences(fresh: Snapshot, found: Snapshot, ignored: Sequence[str] = ()) -
     return [
         change
         for change in without(significant(fresh, found), (*_HISTORY, *ignored))
-        if not _same_shortcut(change, fresh, found) and not _renumbered(change)
+        if not _same_but_for_chance(change, fresh, found)
     ]
 
 
-def _renumbered(change: Change) -> bool:
-    """Inno Setup takes the next number for its uninstaller when it finds a broken one."""
-    before, after = (re.sub(r"unins\d{3}", "", str(side)) for side in (change.before, change.after))
-    return change.what == "value" and before == after
+def _same_but_for_chance(change: Change, fresh: Snapshot, found: Snapshot) -> bool:
+    """A link's bytes hold time stamps, and Inno Setup renumbers its uninstaller after a kill."""
+    sides: tuple[object, object] = (change.before, change.after)
+    if change.what != "value":
+        sides = (fresh.shortcuts.get(change.path), found.shortcuts.get(change.path))
+    one, other = (re.sub(r"unins\d{3}", "", str(side)) for side in sides)
+    return None not in sides and one == other
+
+
+def looks_like_settings(path: str) -> bool:
+    return bool(wildcards(*_SETTINGS).fullmatch(path.rpartition("\\")[2]))
 
 
 def beyond_chance(changes: Sequence[Change], by_chance: Sequence[Change]) -> list[Change]:
@@ -54,12 +66,6 @@ def beyond_chance(changes: Sequence[Change], by_chance: Sequence[Change]) -> lis
 def without_digits(name: str) -> str:
     """Return what a name has in common with one made at another time, or with another id."""
     return re.sub(r"[\da-f]{4,}|\d+", "0", name.lower())
-
-
-def _same_shortcut(change: Change, fresh: Snapshot, found: Snapshot) -> bool:
-    """A link's bytes hold its target's time stamps."""
-    one, other = fresh.shortcuts.get(change.path), found.shortcuts.get(change.path)
-    return one is not None and one == other
 
 
 def converged(changes: Sequence[Change], folders: Folders, *, by_msi: bool = False) -> list[Check]:
@@ -100,6 +106,11 @@ def _missing(missing: list[Change], folders: Folders) -> Iterator[Verdict]:
 @judge_each("Everything has the content that a fresh install gives it.")
 def _different(different: list[Change], folders: Folders) -> Iterator[Verdict]:
     for change in different:
+        if change.what == "file" and looks_like_settings(change.path):
+            message = f"{change.path} differs from a fresh install's, and may be kept on purpose."
+            remedy = "If it holds the user's settings, name it as settingsFile in lab-matrix.json."
+            yield Verdict("WARN", message, folders.portable(change.path), remedy=remedy)
+            continue
         yield fault(
             f"{change.subject} as after a fresh install, {described(change, change.before)}",
             described(change, change.after),

@@ -9,10 +9,9 @@ from ..evidence.installation import Installation, queued_for_restart
 from ..evidence.noise import wildcards
 from ..evidence.snapshot import Change, Snapshot
 from .commands import how_it_ended
+from .convergence import looks_like_settings
 from .core import Check, Verdict, fault, holds, judge, judge_each, listed, unproved
 from .residue import SPARE
-
-_SETTINGS = ("*.ini", "*.cfg", "*.conf", "*.config", "*.json", "*.toml", "*.xml", "*.y*ml")
 
 
 def _contents(snapshot: Snapshot) -> dict[str, str]:
@@ -100,7 +99,7 @@ def files_to_hold(old_against_fresh: Sequence[Change], fresh: Installation) -> l
     changed = {c.path.lower() for c in old_against_fresh if (c.what, c.how) == ("file", "changed")}
     replaced = sorted(path for path in _payload(fresh) if path.lower() in changed)
     kinds = ([p for p in replaced if _is_program(p)], [p for p in replaced if not _is_program(p)])
-    return [min(kind, key=_is_setting) for kind in kinds if kind]
+    return [min(kind, key=looks_like_settings) for kind in kinds if kind]
 
 
 def file_to_kill_at(fresh: Installation, incidental: Sequence[str]) -> str | None:
@@ -110,7 +109,7 @@ def file_to_kill_at(fresh: Installation, incidental: Sequence[str]) -> str | Non
     """
     ignored = wildcards(*incidental, "*.log", below=True)
     payload = [path for path in _payload(fresh) if not ignored.fullmatch(path)]
-    files = [path for path in payload if not _is_setting(path)] or payload
+    files = [path for path in payload if not looks_like_settings(path)] or payload
     if not files:
         return fresh.uninstaller
     program = next((number for number, path in enumerate(files) if _is_program(path)), 0)
@@ -125,7 +124,3 @@ def _payload(fresh: Installation) -> list[str]:
 
 def _is_program(path: str) -> bool:
     return path.lower().endswith(".exe")
-
-
-def _is_setting(path: str) -> bool:
-    return bool(wildcards(*_SETTINGS).fullmatch(path))
