@@ -137,8 +137,10 @@ def it_takes_minutes_and_fails(report, check):
 
 
 @spoils("wizard.answer")
-def it_never_ends(walk, check):
+def its_progress_never_ends(walk, check):
     walk["end"] = "timeout"
+    for page in walk["pages"][-1:]:
+        page["controls"] = [control | {"kind": "progress"} for control in page["controls"]]
 
 
 @spoils("wizard.answer")
