@@ -54,6 +54,8 @@ class Features:
             row.skip("the package lacks options, or has a dependency that is not embedded")
         if any(verb.extensions for verb in contents.context_menu_verbs):
             row.untested("the verbs that are limited to some file types")
+        if any(each.detect.kind != "directory-version" for each in contents.dependencies):
+            row.untested("the presence of dependencies that are not detected by a folder")
         self.package, self.scope, self.run_as = package, scope, run_as
         self.site = package.site(scope)
         self._row, self._batch = row, Batch(row)
@@ -148,10 +150,8 @@ class Features:
         self._batch.run()
 
     def _survey(self, previous: bool) -> Survey:
-        site, release = (
-            self.package.site(self.scope, previous=previous),
-            self.package.release(previous),
-        )
+        release = self.package.release(previous)
+        site = self.package.site(self.scope, previous=previous)
         return Survey(site, resources(release, site, elevated=self.run_as != "interactiveUser"))
 
     def _resolve(self, program: str) -> ResolveName:
@@ -170,9 +170,8 @@ class Features:
         due = release.contents.selected(tried).actions_on(operation)
         if failing:
             due = due[: due.index(failing) + 1]
-        self._batch.add(
-            change := Change(command.name, [command], [], command, log_of(command), due)
-        )
+        change = Change(command.name, [command], [], command, log_of(command), due)
+        self._batch.add(change)
         change.expect(lambda seen: _ended(seen[command], command.name, ends))
         ran = [(action.name, "failed" if action == failing else "completed") for action in due]
         change.expect(lambda seen: actions.actions_ran("actions.run", seen[command], ran))

@@ -227,8 +227,8 @@ def _declared_value(site: Site, value: RegistryValue, codes: Codes) -> Resource:
 
 def _declared_values(site: Site) -> Iterator[Resource]:
     values = site.contents.registry_values
-    for value in values:
-        yield _declared_value(site, value, Codes("registry.value", "registry.absent"))
+    codes = Codes("registry.value", "registry.absent", "removed.registry.value")
+    yield from (_declared_value(site, value, codes) for value in values)
     yield from _keys(None, _ALWAYS, *dict.fromkeys(_value_key(site, value) for value in values))
 
 
