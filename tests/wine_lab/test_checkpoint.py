@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support import run_rows
+from support import ROOT, check, run_rows
 
 from tigersetup_lab.installers import samples
 from tigersetup_lab.locations import PACKAGES
@@ -12,7 +12,7 @@ pytestmark = pytest.mark.wine
 
 
 def warnings(outcome, row):
-    return [(check["code"], check["subject"]) for check in outcome.checks(row, "WARN")]
+    return [(c["code"], c["subject"]) for c in outcome.checks(row, "WARN")]
 
 
 def test_the_nsis_sample_passes_but_for_what_is_simulated(tmp_path):
@@ -33,22 +33,35 @@ def test_a_bare_msi_gives_the_same_where_a_row_applies(tmp_path, msi_sample):
     assert warnings(outcome, "M5a") == [("lab.simulated", "a power cut")]
 
 
+def spoilt_sample(folder, *forgotten):
+    """Build the NSIS sample without the lines that hold these texts."""
+    for name in ("sample-nsis", "sample-program"):
+        shutil.copytree(PACKAGES / name, folder / name)
+    script = folder / "sample-nsis/setup.nsi"
+    lines = script.read_text().splitlines(keepends=True)
+    script.write_text(
+        "".join(line for line in lines if not any(text in line for text in forgotten))
+    )
+    return samples.build(script.parent, print).installers[-1]
+
+
+def test_the_readme_shows_a_real_failure(tmp_path):
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    command, _lab, *shown = readme.split("```text\n")[1].split("```")[0].splitlines()
+    shutil.copy(spoilt_sample(tmp_path, "EditPath remove"), tmp_path)
+    output = check(tmp_path, *command.split()[3:]).output
+    assert [line for line in shown if line not in output] == []
+
+
 def test_each_leftover_of_a_spoilt_sample_is_named(tmp_path):
-    for folder in ("sample-nsis", "sample-program"):
-        shutil.copytree(PACKAGES / folder, tmp_path / folder)
-    script = tmp_path / "sample-nsis/setup.nsi"
     forgotten = (
         'Delete "$INSTDIR\\licence.txt"',
         'DeleteRegKey SHCTX "Software',
         "EditPath remove",
     )
-    lines = script.read_text().splitlines(keepends=True)
-    script.write_text(
-        "".join(line for line in lines if not any(text in line for text in forgotten))
-    )
-    installer = samples.build(script.parent, print).installers[-1]
+    installer = spoilt_sample(tmp_path, *forgotten)
     outcome = run_rows(tmp_path, "--lab-rows=M1", f"--lab-installer={installer}")
-    assert {(check["code"], check["subject"]) for check in outcome.checks("M1")} == {
+    assert {(c["code"], c["subject"]) for c in outcome.checks("M1")} == {
         ("scenario.uninstall.leftover.file", r"%INSTALLROOT%\licence.txt"),
         ("scenario.uninstall.leftover.key", r"HKLM\Software\Lab Sample"),
         ("scenario.uninstall.leftover.path", "%INSTALLROOT%"),

@@ -19,6 +19,7 @@ from .win32 import checked, kernel32, library
 _POLL_SECONDS = 0.01
 # A small installer is done a few milliseconds after its first file.
 _SIGNAL_POLL_SECONDS = 0.0005
+_INTERNAL_ERROR = 1359
 _TOKEN_QUERY_AND_DUPLICATE = 0xA
 _SIMULATED_TOKENS = {"job": "elevated", "elevatedUser": "elevated", "interactiveUser": "standard"}
 # Wine 8 gives a new environment the Public folder for these. No installer can move them.
@@ -83,6 +84,8 @@ def run(
                 line, directory=directory, environment=environment, stdout=stdout, stderr=stderr
             )
         except OSError as error:
+            if error.winerror == _INTERNAL_ERROR:
+                raise  # The system's failure, not the program's.
             return record | {"end": "not started", "error": str(error)}
 
     dialogs, launched = DialogWatch(), ResidentWatch(context, tree.root.pid, residents)
