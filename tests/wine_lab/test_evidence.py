@@ -137,3 +137,11 @@ def test_a_log_comes_back_as_lines_and_as_a_file_in_the_jobs_folder(ask, tmp_pat
     assert seen[log].lines == ["2", "3"]
     [kept] = tmp_path.glob("*/*")
     assert (kept.name, kept.read_bytes()) == ("a-b.log", b"1\r\n2\r\n3")
+
+
+def test_a_log_past_the_limit_keeps_its_end(ask, tmp_path):
+    source = r"open('C:/big.log', 'w', encoding='utf-16').write('line\n' * 2_000_000 + 'żółw')"
+    log = ReadFile(path=r"C:\big.log", lines=2)
+    seen = ask(guest_python(source), log)[log]
+    assert (seen.lines, seen.left_out_bytes) == (["line", "żółw"], 24_000_010 - 16 * 2**20)
+    assert next(tmp_path.glob("*/big.log")).stat().st_size == 16 * 2**20

@@ -37,6 +37,8 @@ class TextFile(Model):
     path: str
     exists: bool
     lines: list[str] = []
+    left_out_bytes: int = 0
+    """How much of its start is past the limit, and was not kept."""
     sha256: str | None = None
 
 

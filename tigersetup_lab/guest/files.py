@@ -47,19 +47,21 @@ def hold_open(context: Context, *, path: str) -> dict[str, Any]:
 
 
 def read(context: Context, *, path: str, lines: int) -> dict[str, Any]:
-    """Return a text file's last lines; the file itself becomes an artifact."""
+    """Return a text file's last lines; the file itself, or its end, becomes an artifact."""
     target = context.path(path)
     if not target.is_file():
         return {"path": str(target), "exists": False}
-    if (size := target.stat().st_size) > limits.TEXT_BYTES:
-        raise ValueError(f"{target} has {size} bytes; the limit is {limits.TEXT_BYTES}")
-    content = context.artifacts[target.name] = target.read_bytes()
-    encoding = "utf-16" if content.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig"
-    text = content.decode(encoding, errors="replace")
+    with target.open("rb") as file:
+        wide = file.read(2) == codecs.BOM_UTF16_LE
+        # An even offset, for UTF-16.
+        left_out = file.seek(max(0, target.stat().st_size - limits.TEXT_BYTES) // 2 * 2)
+        content = context.artifacts[target.name] = file.read(limits.TEXT_BYTES + 1)
+    text = content.decode("utf-16-le" if wide else "utf-8", errors="replace").removeprefix("\ufeff")
     return {
         "path": str(target),
         "exists": True,
         "lines": text.splitlines()[-lines:],
+        "left_out_bytes": left_out,
         "sha256": sha256(target),
     }
 

@@ -174,6 +174,9 @@ class Row:
         self._note(as_requested(document.environment, lease), name)
         unanswered = [f"{a.get('label')}: {a['error']}" for a in payload.answers if "error" in a]
         self._note((about_lab("lab.evidence", Verdict("FAIL", why)) for why in unanswered), name)
+        for value in (answer.get("value") for answer in payload.answers):
+            if isinstance(value, dict) and value.get("left_out_bytes"):
+                self.untested(f"the start of {value['path']}, which is past the limit for a log")
         self._changes |= payload.changes
         return document
 
