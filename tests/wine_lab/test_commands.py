@@ -4,7 +4,7 @@ import random
 import pytest
 from support import guest_python, makensis
 
-from tigersetup_lab import Inventory, Run
+from tigersetup_lab import Inventory, ReadFile, Run
 from tigersetup_lab.installers.package import staged
 from tigersetup_lab.installers.recognise import recognise
 
@@ -87,3 +87,13 @@ def test_nsis_gets_its_folder_unquoted_and_its_options_quoted(ask, tmp_path):
     command = staged(installer, "new", [r"/D=C:\Two words", "/S", "/NAME=a b"], name="install")
     folder = Inventory(path=r"C:\Two words")
     assert ask(command, folder)[folder].folders == ["a b"]
+
+
+def test_processes_start_at_fixed_addresses(ask):
+    """With a random heap, one start in several thousand fails."""
+    read = ReadFile(path=r"C:\personality.txt")
+    copy = guest_python(r"""
+        text = open(r"\\?\unix\proc\self\personality").read()
+        open("C:/personality.txt", "w").write(text)
+    """)
+    assert ask(copy, read)[read].lines == ["00040000"]

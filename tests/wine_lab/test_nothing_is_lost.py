@@ -59,6 +59,8 @@ class Started:
             stderr=subprocess.STDOUT,
             text=True,
             start_new_session=True,
+            # A shell's background job hands down an ignored SIGINT.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     def guest(self, name):
@@ -134,11 +136,11 @@ def test_a_machine_that_dies_is_the_labs_fault(tmp_path, victim):
     run = Started(tmp_path, "--lab-rows=stuck,last")
     machine = Path(f"/proc/{run.guest('pythonw').pid}/ns/pid").readlink()
     for process in guest_processes(run.temporary):
-        if (
-            process.name().startswith(victim)
-            and Path(f"/proc/{process.pid}/ns/pid").readlink() == machine
-        ):
-            process.kill()
+        # The spare machine's short-lived processes come and go meanwhile.
+        with suppress(psutil.Error, OSError):
+            namespace = Path(f"/proc/{process.pid}/ns/pid").readlink()
+            if process.name().startswith(victim) and namespace == machine:
+                process.kill()
     outcome = run.end()
     assert outcome.statuses == {"stuck": "FAIL", "last": "PASS"}
     assert [(c["code"], c["about"]) for c in outcome.checks("stuck")] == [

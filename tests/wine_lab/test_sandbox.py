@@ -146,4 +146,5 @@ def test_doctor_names_what_is_missing(tmp_path):
     assert (bare.returncode, ready.returncode) == (1, 0)
     assert "needs wine, wineserver, Xvfb, bwrap" in bare.stdout
     assert "sudo apt-get install" in bare.stdout
-    assert ready.stdout.endswith("32-bit programs run\nReady.\n")
+    assert "PASS programs.32-bit" in ready.stdout
+    assert ready.stdout.endswith("\nReady.\n")

@@ -28,6 +28,9 @@ _INTERNET = ("/etc/resolv.conf", "/etc/ssl/certs")
 # Without these, Wine offers to download Mono, writes menu entries and waits in a debugger.
 _DLL_OVERRIDES = "mscoree=;mshtml=;winemenubuilder.exe=d;winedbg.exe=d"
 
+# Debian's Wine has no preloader, so a randomly placed heap sometimes covers an address that Wine
+# needs, and that process fails to start. A container may forbid fixed addresses.
+_FIXED_ADDRESSES = 'setarch -R true 2>/dev/null && exec setarch -R sh -c "$1"; exec sh -c "$1"'
 _START_DISPLAY = """
 mkfifo "$TMPDIR/display"
 "$XVFB" -displayfd 3 -screen 0 1920x1080x24 -nolisten tcp -extension GLX -noreset $XVFB_OPTIONS \
@@ -79,7 +82,7 @@ class Sandbox:
             # With the host's network come its abstract sockets, where a display may be taken.
             "XVFB_OPTIONS": "-nolisten local" if host.bwrap else "",
         }
-        command = ["/bin/sh", "-c", _START_DISPLAY + script]
+        command = ["/bin/sh", "-c", _FIXED_ADDRESSES, "sh", _START_DISPLAY + script]
         report, reporter = os.pipe()
         if host.bwrap:
             before: list[str] = []
