@@ -42,6 +42,8 @@ cd drive_c/TigerSetupLab/agent
 start_wine
 # Without its server, a Wine process can hang instead of ending.
 ("$WINESERVER" -w; kill -KILL 0) </dev/null >/dev/null 2>&1 &
+# The desktop starts beside the agent, instead of when the agent first asks for it.
+"$WINE" explorer /desktop </dev/null >/dev/null &
 "$WINE" 'C:\\TigerSetupLab\\python\\python.exe' -E -S -B -X utf8 -m guest.quick_start
 """
 
