@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from tigersetup_lab.checks.commands import printed
 from tigersetup_lab.checks.convergence import beyond_chance
+from tigersetup_lab.evidence.commands import Command
 from tigersetup_lab.evidence.noise import without_empty
 from tigersetup_lab.evidence.registry import Value
 from tigersetup_lab.evidence.snapshot import Change
@@ -46,3 +48,12 @@ def test_chance_excuses_a_stamp_but_not_its_absence_or_a_stale_file():
     excused = [file("id.txt", "a", "c"), file("run-2041.txt", None, "a")]
     real = [file("id.txt", "a", None), file("lib-1.jar", None, "a")]
     assert beyond_chance([*excused, *real], by_chance) == real
+
+
+@pytest.mark.parametrize(
+    ("output", "status"),
+    [("v2.1", "PASS"), ("2.1.0.", "PASS"), ("2.10", "FAIL"), ("12.1", "FAIL"), ("1.2.1", "FAIL")],
+)
+def test_a_printed_version_is_not_a_piece_of_another(output, status):
+    command = Command(name="v", command_line="v", session="job", end="exited", stdout=output)
+    assert printed("output", command, "{version}", ["2.1"]).status == status

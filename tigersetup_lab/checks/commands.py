@@ -82,10 +82,12 @@ def how_it_ended(command: Command) -> str:
 def printed(command: Observed[Command], pattern: str, versions: Collection[str] = ()) -> Verdict:
     """``{version}`` in the pattern stands for one of `versions`, or else for any version."""
     either = "|".join(map(re.escape, versions)) or r"\d+(?:\.\d+)+"
+    # 2.1 is neither the start of 2.10 nor the end of 1.2.1.
+    whole = pattern.replace("{version}", rf"(?:(?<!\d)(?<!\d\.)(?:{either})(?!\d))")
     pattern = pattern.replace("{version}", f"(?:{either})")
     output = command.stdout + command.stderr
     return holds(
-        re.search(pattern, output),
+        re.search(whole, output),
         f"output matching {pattern}",
         f'"{shortened(output.strip())}"',
         subject=command.name,
