@@ -5,11 +5,14 @@ from pathlib import Path
 import pytest
 
 from tigersetup_lab.checks.commands import printed
+from tigersetup_lab.checks.contents import same_files
 from tigersetup_lab.checks.convergence import beyond_chance
 from tigersetup_lab.evidence.commands import Command
+from tigersetup_lab.evidence.folders import Folders
+from tigersetup_lab.evidence.installation import Installation
 from tigersetup_lab.evidence.noise import without_empty
 from tigersetup_lab.evidence.registry import Value
-from tigersetup_lab.evidence.snapshot import Change
+from tigersetup_lab.evidence.snapshot import Change, Contents, Snapshot
 from tigersetup_lab.installers.installer import Installer
 from tigersetup_lab.installers.technologies import NSIS
 from tigersetup_lab.labs.wine.repairs import chosen_folders
@@ -57,3 +60,16 @@ def test_chance_excuses_a_stamp_but_not_its_absence_or_a_stale_file():
 def test_a_printed_version_is_not_a_piece_of_another(output, status):
     command = Command(name="v", command_line="v", session="job", end="exited", stdout=output)
     assert printed("output", command, "{version}", ["2.1"]).status == status
+
+
+def test_a_missing_file_is_not_excused_by_its_namesake_in_another_folder():
+    def installed(root, *names):
+        folders = Folders(paths={"SYSTEMROOT": r"C:\windows"})
+        files = Contents(files={rf"{root}\{name}": "hash" for name in names})
+        return Installation(Snapshot(folders=folders), Snapshot(now=files, folders=folders), root)
+
+    fresh = installed(r"C:\App", r"en\app.mo", r"pl\app.mo")
+    nested = installed(r"C:\My Apps", r"App\en\app.mo", r"App\pl\app.mo")
+    assert [check.status for check in same_files("files", fresh, nested, [])] == ["PASS"]
+    [check] = same_files("files", fresh, installed(r"C:\My Apps", r"en\app.mo"), [])
+    assert (check.status, check.subject) == ("FAIL", r"%INSTALLROOT%\pl\app.mo")

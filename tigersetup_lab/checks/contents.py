@@ -132,14 +132,15 @@ def in_folder(installation: Installation, folder: str) -> Verdict:
 def same_files(
     fresh: Installation, found: Installation, incidental: Sequence[str]
 ) -> Iterator[Verdict]:
-    """Files are compared by name, since an installer may add a folder of its own to the chosen."""
+    """Paths are compared by their ends: an installer may add a folder of its own to the chosen."""
     ignored = wildcards(*incidental, "*.log", below=True)
-    names = {basename(path).lower() for path in found.written}
+    paths = (path.lower().split("\\") for path in found.written)
+    ends = {"\\".join(parts[start:]) for parts in paths for start in range(len(parts))}
     # A name with a time or an id in it is another in each install.
     spare = Counter(without_digits(basename(path)) for path in found.written)
     spare.subtract(without_digits(basename(name)) for name in fresh.files)
     for name in fresh.files:
-        absent = basename(name).lower() not in names and spare[without_digits(basename(name))] < 0
+        absent = name.lower() not in ends and spare[without_digits(basename(name))] < 0
         if absent and not ignored.fullmatch(rf"{fresh.root}\{name}"):
             yield fault(
                 f"{name} in {found.root}, as in a plain install",
