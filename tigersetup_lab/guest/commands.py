@@ -17,6 +17,8 @@ from .process_tree import ProcessTree
 from .win32 import checked, kernel32, library
 
 _POLL_SECONDS = 0.01
+# Each look at the limits competes with the installer for Wine's server.
+_LOOK_SECONDS = 0.2
 # A small installer is done a few milliseconds after its first file.
 _SIGNAL_POLL_SECONDS = 0.0005
 _INTERNAL_ERROR = 1359
@@ -124,11 +126,14 @@ def _wait(
         for reason, applies in stops.items():
             if applies(running):
                 return reason, running
+        if triggered is None:
+            tree.wait_for(next(iter(running)), _LOOK_SECONDS)
+            continue
         next_look = time.monotonic() + _POLL_SECONDS
         while time.monotonic() < next_look:
-            if triggered and triggered():
+            if triggered():
                 return "triggered", running
-            time.sleep(_SIGNAL_POLL_SECONDS if triggered else _POLL_SECONDS)
+            time.sleep(_SIGNAL_POLL_SECONDS)
     tree.root.wait()
     return "exited", {}
 

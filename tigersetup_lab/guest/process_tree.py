@@ -6,6 +6,7 @@ the end of the whole tree means that the work is done.
 
 import ctypes
 import subprocess
+import time
 from ctypes import wintypes
 from pathlib import PureWindowsPath
 from typing import IO
@@ -14,6 +15,7 @@ from .win32 import checked, kernel32, ntdll
 
 _CREATE_SUSPENDED = 0x4
 _PROCESS_QUERY_LIMITED_INFORMATION = 0x1000
+_SYNCHRONIZE = 0x100000
 _JOB_PROCESS_ID_LIST = 3
 _LISTED_AT_MOST = 4096
 # Windows starts these on a program's behalf and decides when they end.
@@ -86,6 +88,15 @@ class ProcessTree:
             if process_id == self.root.pid
             or PureWindowsPath(image).name.lower() not in _SYSTEM_HELPERS
         }
+
+    def wait_for(self, process_id: int, seconds: float) -> None:
+        """Return when that process has ended, or after `seconds`."""
+        process = wintypes.HANDLE(kernel32.OpenProcess(_SYNCHRONIZE, False, process_id))
+        if process:
+            kernel32.WaitForSingleObject(process, int(seconds * 1000))
+            kernel32.CloseHandle(process)
+        else:
+            time.sleep(seconds / 10)
 
     def kill(self) -> None:
         kernel32.TerminateJobObject(self._job, 1)
