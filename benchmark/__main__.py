@@ -39,7 +39,7 @@ class Bench:
 
     def command(self, program: str, *arguments: object, cwd: Path | None = None) -> None:
         """Run one of the commands that users type; a benchmark of a failing run means nothing."""
-        words = [Path(sys.executable).with_name(program), *map(str, arguments)]
+        words = [str(Path(sys.executable).with_name(program)), *map(str, arguments)]
         with tempfile.TemporaryFile() as output:
             process = subprocess.Popen(words, cwd=cwd or self.folder, stdout=output, stderr=output)
             _, status, usage = os.wait4(process.pid, 0)

@@ -42,13 +42,19 @@ def _new_prefix(folder: Path) -> None:
 
 def floor(inputs: Path, *lines: str) -> None:
     """Boot a clean machine with `inputs` as ``C:\\in``, run the lines, and throw it away."""
-    disk = [
+    disk: list[str | Path] = [
         "--overlay-src",
         cached("benchmark-prefix", _new_prefix),
         "--tmp-overlay",
         "/tmp/machine",
     ]
-    share = ["--ro-bind", inputs, "/tmp/machine/drive_c/in", "--chdir", "/tmp/machine/drive_c"]
+    share: list[str | Path] = [
+        "--ro-bind",
+        inputs,
+        "/tmp/machine/drive_c/in",
+        "--chdir",
+        "/tmp/machine/drive_c",
+    ]
     _sandboxed([*disk, *share], ["wineserver -p", *lines])
 
 

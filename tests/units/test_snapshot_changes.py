@@ -62,3 +62,14 @@ def test_only_the_systems_temporary_folders_are_noise():
         Snapshot(folders=folders), Snapshot(now=Contents(files=files), folders=folders)
     )
     assert [change.path for change in found] == [r"C:\users\u\Roaming\App\Temp\left.bin"]
+
+
+def test_a_redirected_known_folder_is_no_noise():
+    def documents_in(path, **more):
+        key = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Explorer\User Shell Folders"
+        values = {"Personal": path, **more}
+        keys = {key: {name: Value(type="REG_SZ", data=data) for name, data in values.items()}}
+        return snapshot(Contents(keys=keys))
+
+    found = significant(documents_in("C:/Mine"), documents_in("C:/App", Fonts="C:/Fonts"))
+    assert [change.name for change in found] == ["Personal"]

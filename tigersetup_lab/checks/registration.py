@@ -10,7 +10,8 @@ from ..evidence.registry import Key
 from .core import Check, Verdict, fault, holds, judge, judge_each, listed, unproved, worst
 
 _COMMANDS = ("UninstallString", "QuietUninstallString", "ModifyPath")
-_PROGRAM = re.compile(r'"([^"]*)"?|(.*?\.(?:exe|com|bat|cmd))(?=\s|$)|(\S*)', re.IGNORECASE)
+# In quotes; a path up to its extension, spaces and all; or a first word such as ``cmd``.
+_PROGRAM = re.compile(r'"([^"]*)"?|(\S*\\.*?\.(?:exe|com|bat|cmd))(?=\s|$)|(\S*)', re.IGNORECASE)
 
 
 def sound_registration(installation: Installation, versions: Sequence[str]) -> list[Check]:
@@ -27,11 +28,11 @@ def sound_registration(installation: Installation, versions: Sequence[str]) -> l
 
 
 def can_uninstall(installation: Installation) -> bool:
-    """Whether it is registered, with commands that exist."""
-    entry = installation.registration
-    return (
-        entry is not None and worst(runnable("registration.command", entry, installation)) == "PASS"
-    )
+    """Whether it is registered, with uninstall commands that exist."""
+    if (entry := installation.registration) is None:
+        return False
+    checks = runnable("registration.command", entry, installation)
+    return worst(check for check in checks if check.subject != "ModifyPath") == "PASS"
 
 
 def no_uninstaller() -> Check:

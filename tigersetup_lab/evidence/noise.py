@@ -29,7 +29,7 @@ NOISE = {
         r"HKLM\System\CurrentControlSet\Control\Session Manager\PendingFileRenameOperations",
     ),
     "The shell's caches, filled when a program first asks": (
-        rf"HK??\{_WINDOWS}\Explorer\*Shell Folders",
+        rf"HK??\{_WINDOWS}\Explorer\Shell Folders",
         r"%LOCALAPPDATA%\Microsoft\Windows\INet*",
         r"%LOCALAPPDATA%\Microsoft\Windows\History",
         rf"HKCU\{_WINDOWS}\Internet Settings\Connections",
@@ -48,6 +48,8 @@ NOISE = {
         r"HKCU\Console",
     ),
 }
+# Wine adds a folder's default here when a program first asks. A changed one was redirected.
+_KNOWN_FOLDERS = rf"HK??\{_WINDOWS}\Explorer\User Shell Folders"
 # Windows has many more of these keys than Wine, so an empty one may well have been there.
 _WINDOWS_OWN_KEYS = tuple(
     rf"HK??\{parent}\{key}"
@@ -69,7 +71,12 @@ def wildcards(*patterns: str, below: bool = False) -> re.Pattern[str]:
 def significant(before: Snapshot, after: Snapshot) -> list[Change]:
     """List what differs between two snapshots, without the noise."""
     patterns = (after.folders.expand(pattern) for group in NOISE.values() for pattern in group)
-    found = without(changes(before, after), patterns)
+    defaults = wildcards(_KNOWN_FOLDERS, below=True)
+    found = [
+        change
+        for change in without(changes(before, after), patterns)
+        if not (change.how == "added" and defaults.fullmatch(change.path))
+    ]
     windows_own, entry = wildcards(*_WINDOWS_OWN_KEYS, below=True), wildcards(r"*\Uninstall\*")
     return without_empty(
         found,

@@ -193,7 +193,8 @@ class Lifecycle:
         fresh, by_chance = self.reference(), self._references.by_chance
         changes = [*filter(counts, self.differences(fresh, found))]
         if beyond_chance(changes, by_chance):
-            by_chance += self.differences(fresh, self.attempt("second-reference").installation)
+            second = self._require_install(self.attempt("second-reference"))
+            by_chance += self.differences(fresh, second)
         return converged(
             beyond_chance(changes, by_chance), fresh.folders, by_msi=fresh.by_windows_installer
         )
