@@ -230,10 +230,11 @@ def test_a_kill_during_the_first_set_up(tmp_path):
         "python-*.draft",
         "image-*.draft/prefix/drive_c/windows/win.ini",
     ):
-        run = Started(tmp_path, "--lab-rows=first", run=draft[:5], **cache)
+        run = Started(tmp_path, "test_rows.py::test_first", run=draft[:5], **cache)
         eventually(lambda draft=draft: any((tmp_path / "cache").glob(draft)))
         run.process.kill()
         run.end()
-    assert Started(tmp_path, "--lab-rows=first", **cache).end().statuses == {"first": "PASS"}
+    after = Started(tmp_path, "test_rows.py::test_first", **cache).end()
+    assert after.statuses == {"first": "PASS"}
     assert not list((tmp_path / "cache").rglob("*.draft"))
     shutil.rmtree(tmp_path / "cache")
