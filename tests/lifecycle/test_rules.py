@@ -7,6 +7,7 @@ import pytest
 from tigersetup_lab.checks.commands import printed
 from tigersetup_lab.checks.contents import same_files
 from tigersetup_lab.checks.convergence import beyond_chance
+from tigersetup_lab.checks.versions import same_version
 from tigersetup_lab.evidence.commands import Command
 from tigersetup_lab.evidence.folders import Folders
 from tigersetup_lab.evidence.installation import Installation
@@ -55,11 +56,34 @@ def test_chance_excuses_a_stamp_but_not_its_absence_or_a_stale_file():
 
 @pytest.mark.parametrize(
     ("output", "status"),
-    [("v2.1", "PASS"), ("2.1.0.", "PASS"), ("2.10", "FAIL"), ("12.1", "FAIL"), ("1.2.1", "FAIL")],
+    [
+        *((output, "PASS") for output in ("v2.1", "2.1.0.", "2.1.0.345")),
+        *((output, "FAIL") for output in ("2.10", "12.1", "1.2.1", "2.1.7")),
+    ],
 )
 def test_a_printed_version_is_not_a_piece_of_another(output, status):
     command = Command(name="v", command_line="v", session="job", end="exited", stdout=output)
     assert printed("output", command, "{version}", ["2.1"]).status == status
+
+
+def test_a_pattern_may_ask_for_more_fields_than_the_release_has():
+    command = Command(name="v", command_line="v", session="job", end="exited", stdout="2.1.7")
+    assert printed("output", command, r"{version}\.\d+", ["2.1"]).status == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("release", "same", "other"),
+    [
+        ("2.0", ["2", "2.0.0.0", "2.00.00", "2.0.0.345", "v2.0 (x64)"], ["2.0.7", "2.0.7.0", "20"]),
+        ("2", ["2.0", "2, 0, 0, 9"], ["2.1", "2.0.1"]),
+        ("2.0.7", ["2.0.7.1234", "2.0.7-rc1"], ["2.0", "2.0.70"]),
+        ("8.9.6.1", ["8.9.6.1"], ["8.9.6", "8.9.6.2"]),
+        ("2.0-rc2", ["2.0.0-RC.2", "2.0.0.0"], ["2.0-rc1", "2.0-beta2"]),
+        ("nightly", ["nightly"], ["2.0"]),
+    ],
+)
+def test_only_zeros_and_a_build_number_may_follow_the_release(release, same, other):
+    assert [stated for stated in (*same, *other) if same_version(release, stated)] == same
 
 
 def test_a_missing_file_is_not_excused_by_its_namesake_in_another_folder():

@@ -6,7 +6,7 @@ import pytest
 from support import recorded
 
 from tigersetup_lab import Missing
-from tigersetup_lab.checks import recovery, security
+from tigersetup_lab.checks import actions, recovery, security
 from tigersetup_lab.checks import tigersetup as engine
 from tigersetup_lab.checks.runtimes import premise_holds
 from tigersetup_lab.evidence.commands import Command
@@ -62,6 +62,22 @@ def test_an_event_is_not_found_in_anothers_message():
 def test_a_log_that_is_not_there_lacks_nothing():
     assert engine.log_lacks("c", LOST, "dependency_downloading").status == "FAIL"
     assert [check.code for check in recovery.logged(LOST, ["a", "b"])] == ["log.present"]
+
+
+@pytest.mark.parametrize("cut", [{"left_out_lines": 1}, {"left_out_bytes": 2}])
+def test_the_end_of_a_log_proves_only_what_it_has(cut):
+    whole = log("[fault_injected] point=after_rename")
+    end = whole.model_copy(update=cut)
+    assert engine.log_has("c", end, "fault_injected").status == "PASS"
+    assert engine.log_has("c", end, "run_started").about == "lab"
+    for judge in (
+        lambda log: engine.log_lacks("c", log, "dependency_downloading"),
+        lambda log: actions.recorded_runs("c", log, 1),
+        lambda log: actions.starts_with_line("c", log, whole.lines[0]),
+        lambda log: recovery.fault_reached("c", log, Fault("after_rename"), LOST),
+    ):
+        assert judge(whole).status == "PASS"
+        assert (judge(end).status, judge(end).about) == ("FAIL", "lab")
 
 
 def test_a_real_log_is_read_line_for_line():

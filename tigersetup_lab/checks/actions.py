@@ -48,14 +48,14 @@ def file_exists(file: Observed[TextFile], wanted: bool = True) -> Verdict:
 
 @judge
 def starts_with_line(file: Observed[TextFile], line: str) -> Verdict:
-    first = file.lines[0].strip() if file.lines else ""
+    first = file.all_lines[0].strip() if file.lines else ""
     found = f'"{shortened(first)}"' if file.exists else "no such file"
     return holds(first == line, f'{file.path} to start with "{line}"', found, subject=file.path)
 
 
 @judge
 def recorded_runs(record: Observed[TextFile], count: int) -> Verdict:
-    lines = [line for line in record.lines if line.strip()]
+    lines = [line for line in record.all_lines if line.strip()]
     expected = f"{count} new lines in {record.path}, one for each action that completed"
     return holds(len(lines) == count, expected, str(len(lines)), subject=record.path)
 

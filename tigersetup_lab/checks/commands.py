@@ -6,6 +6,7 @@ from collections.abc import Collection
 from ..evidence.base import Observed, collected
 from ..evidence.commands import Command
 from .core import Check, Verdict, fault, holds, judge, listed, shortened, unproved
+from .versions import not_a_later_patch
 
 _MEANINGS = {
     1223: "cancelled by the user",
@@ -83,7 +84,11 @@ def printed(command: Observed[Command], pattern: str, versions: Collection[str] 
     """``{version}`` in the pattern stands for one of `versions`, or else for any version."""
     either = "|".join(map(re.escape, versions)) or r"\d+(?:\.\d+)+"
     # 2.1 is neither the start of 2.10 nor the end of 1.2.1.
-    whole = pattern.replace("{version}", rf"(?:(?<!\d)(?<!\d\.)(?:{either})(?!\d))")
+    alone = r"(?:(?<!\d)(?<!\d\.)(?:{})(?!\d))".format
+    # Nor is it 2.1.7, unless the pattern itself goes on with a dot.
+    exact = "|".join(re.escape(v) + not_a_later_patch(v) for v in versions) or either
+    whole = pattern.replace(r"{version}\.", rf"{alone(either)}\.")
+    whole = whole.replace("{version}", alone(exact))
     pattern = pattern.replace("{version}", f"(?:{either})")
     output = command.stdout + command.stderr
     return holds(

@@ -13,8 +13,8 @@ from ..evidence.noise import wildcards
 from ..evidence.registry import Scope, Value
 from .convergence import without_digits
 from .core import Verdict, fault, holds, judge, judge_each, listed
-from .registration import same_version
 from .residue import outermost
+from .versions import same_version
 
 _STARTED = (
     r"*\CurrentVersion\Run\*",

@@ -67,7 +67,7 @@ def cleared(finish: Observed[Walk]) -> Verdict:
 
 @judge
 def logged(log: Observed[TextFile], event: str, **fields: str) -> Verdict:
-    lines = [line for line in events(log) if line.name.startswith("launch_")]
+    lines = [line for line in events(log, tail=True) if line.name.startswith("launch_")]
     wanted = " ".join([event, *(f"{name}={value}" for name, value in fields.items())])
     return holds(
         lines

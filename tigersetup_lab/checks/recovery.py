@@ -49,12 +49,14 @@ def _surviving(log: Observed[TextFile], name: str) -> list[Event]:
     try:
         return events(log, name)
     except EvidenceMissing:
+        if log.is_cut:
+            raise
         return []
 
 
 @judge
 def damage_observed(recovery: Observed[TextFile], damage: Collection[str]) -> Verdict:
-    if found := [event.name for event in events(recovery) if event.name in damage]:
+    if found := [event.name for event in events(recovery, tail=True) if event.name in damage]:
         return Verdict("PASS", f"Recovery met real damage: {listed(found)}.")
     return unproved("The file was intact after the cut, so this proved nothing about damage.")
 

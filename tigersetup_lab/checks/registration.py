@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
 
 from ..evidence.folders import inside
 from ..evidence.installation import Installation
 from ..evidence.registry import Key
 from .core import Check, Verdict, fault, holds, judge, judge_each, listed, unproved, worst
+from .versions import same_version
 
 _COMMANDS = ("UninstallString", "QuietUninstallString", "ModifyPath")
 # In quotes; a path up to its extension, spaces and all; or a first word such as ``cmd``.
@@ -87,16 +87,6 @@ def right_version(entry: Key, versions: Sequence[str]) -> Verdict:
         subject="DisplayVersion",
         remedy='Register the version of the release, or state it as "expected": {"version": ...}.',
     )
-
-
-def same_version(release: str, stated: str) -> bool:
-    """Whether `stated` is the release, with more or fewer zeros or a build number after it."""
-    wanted, found = (re.search(r"\d+(?:[.,] ?\d+)*", version) for version in (release, stated))
-    if not wanted or not found:
-        return release == stated
-    wanted_parts, found_parts = ([*map(int, re.findall(r"\d+", m[0]))] for m in (wanted, found))
-    pairs = zip_longest(wanted_parts, found_parts[: len(wanted_parts)], fillvalue=0)
-    return all(one == other for one, other in pairs)
 
 
 def _programs(entry: Key, installation: Installation) -> Iterator[tuple[str, str, str]]:

@@ -78,7 +78,8 @@ def has_finding(command: Observed[Command], code: str, path_end: str = "") -> Ve
 
 @judge
 def log_has(log: Observed[TextFile], *either: str) -> Verdict:
-    logged = dict.fromkeys(event.name for event in events(log))
+    in_tail = any(event.name in either for event in events(log, tail=True))
+    logged = dict.fromkeys(event.name for event in events(log, tail=in_tail))
     return holds(
         logged.keys() & set(either),
         f"{' or '.join(either)} in {log.path}",

@@ -1,6 +1,6 @@
 """Files, folders, shortcuts and version resources."""
 
-from .base import Answers, Done, Model, Probe
+from .base import Answers, Done, EvidenceMissing, Model, Probe
 
 
 class Stage(Probe, Answers[Done]):
@@ -39,7 +39,20 @@ class TextFile(Model):
     lines: list[str] = []
     left_out_bytes: int = 0
     """How much of its start is past the limit, and was not kept."""
+    left_out_lines: int = 0
+    """How many further lines came before the last ones, which were asked for."""
     sha256: str | None = None
+
+    @property
+    def is_cut(self) -> bool:
+        return bool(self.left_out_bytes or self.left_out_lines)
+
+    @property
+    def all_lines(self) -> list[str]:
+        """For a judge of absence, number or order: a file that was cut is missing evidence."""
+        if self.is_cut:
+            raise EvidenceMissing(f"only the end of {self.path} was read.")
+        return self.lines
 
 
 class ReadFile(Probe, Answers[TextFile]):
@@ -47,7 +60,8 @@ class ReadFile(Probe, Answers[TextFile]):
 
     kind = "files.read"
     path: str
-    lines: int = 5000
+    lines: int | None = None
+    """Answer with only so many, from the end."""
 
 
 class File(Model):

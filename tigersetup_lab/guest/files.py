@@ -46,7 +46,7 @@ def hold_open(context: Context, *, path: str) -> dict[str, Any]:
     return {"path": target}
 
 
-def read(context: Context, *, path: str, lines: int) -> dict[str, Any]:
+def read(context: Context, *, path: str, lines: int | None) -> dict[str, Any]:
     """Return a text file's last lines; the file itself, or its end, becomes an artifact."""
     target = context.path(path)
     if not target.is_file():
@@ -57,11 +57,14 @@ def read(context: Context, *, path: str, lines: int) -> dict[str, Any]:
         left_out = file.seek(max(0, target.stat().st_size - limits.TEXT_BYTES) // 2 * 2)
         content = context.artifacts[target.name] = file.read(limits.TEXT_BYTES + 1)
     text = content.decode("utf-16-le" if wide else "utf-8", errors="replace").removeprefix("\ufeff")
+    found = text.splitlines()
+    first = max(0, len(found) - lines) if lines else 0
     return {
         "path": str(target),
         "exists": True,
-        "lines": text.splitlines()[-lines:],
+        "lines": found[first:],
         "left_out_bytes": left_out,
+        "left_out_lines": first,
         "sha256": sha256(target),
     }
 

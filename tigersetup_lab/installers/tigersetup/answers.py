@@ -134,9 +134,13 @@ class Event:
         return match[1] if match else None
 
 
-def events(log: Observed[TextFile], name: str | None = None) -> list[Event]:
-    """Return a log's events, or those of one name. Without any, the log is missing evidence."""
-    found = [Event(*match.groups()) for line in log.lines if (match := _EVENT.match(line))]
+def events(log: Observed[TextFile], name: str | None = None, *, tail: bool = False) -> list[Event]:
+    """Return a log's events, or those of one name. Without any, the log is missing evidence.
+
+    So is one that was cut, unless its `tail` is enough.
+    """
+    lines = log.lines if tail else log.all_lines
+    found = [Event(*match.groups()) for line in lines if (match := _EVENT.match(line))]
     if not found:
         raise EvidenceMissing(f"{log.path} {'holds no event' if log.exists else 'does not exist'}.")
     return [event for event in found if name in (None, event.name)]

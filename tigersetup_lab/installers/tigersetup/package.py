@@ -19,8 +19,6 @@ from .runtimes import downloaded_runtimes
 from .site import Site
 
 _CHANGE_SECONDS, _READ_SECONDS = 900, 300
-# An upgrade logs a line for each file, and its first lines matter as much as its last.
-_LOG_LINES = 100_000
 
 
 @dataclass(frozen=True)
@@ -192,7 +190,7 @@ class TigerSetup(Package):
 def log_of(command: Run | str) -> ReadFile:
     """Return the probe that reads a command's log, or the log at a path."""
     path = command if isinstance(command, str) else log_path(command.name)
-    return ReadFile(path=path, lines=_LOG_LINES)
+    return ReadFile(path=path)
 
 
 def option_arguments(options: Selection | None) -> list[str]:
