@@ -107,8 +107,9 @@ def inside_profile(installation: Installation) -> Iterator[Verdict]:
     allowed = [installation.folders.paths["USERPROFILE"], "HKCU"]
     # Windows Installer may itself put a per-user product's entry in HKLM.
     allowed += [e.key for e in installation.registrations if e.text("WindowsInstaller") == "1"]
+    places = tuple(f"{place.lower()}\\" for place in allowed)
     for change in outermost(installation.changes):
-        if not any(inside(change.path, place) for place in allowed):
+        if not f"{change.path.lower()}\\".startswith(places):
             yield fault(
                 "a per-user install to write only to the profile and HKCU",
                 f"{change.subject} {change.how}",
@@ -133,6 +134,8 @@ def same_files(
     fresh: Installation, found: Installation, incidental: Sequence[str]
 ) -> Iterator[Verdict]:
     """Paths are compared by their ends: an installer may add a folder of its own to the chosen."""
+    if set(fresh.files) <= set(found.files):
+        return
     ignored = wildcards(*incidental, "*.log", below=True)
     paths = (path.lower().split("\\") for path in found.written)
     ends = {"\\".join(parts[start:]) for parts in paths for start in range(len(parts))}

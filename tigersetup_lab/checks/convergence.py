@@ -9,7 +9,7 @@ from ..evidence.noise import significant, wildcards, without, without_empty
 from ..evidence.snapshot import Change, Snapshot
 from .core import Check, Verdict, fault, judge_each
 from .path import path_changes
-from .residue import described, outermost
+from .residue import described, each_a_fault, outermost
 
 # These record when and how the product arrived, not what it is.
 _HISTORY = (
@@ -24,6 +24,8 @@ _SETTINGS = (
     *("*.ini", "*.cfg", "*.conf", "*.toml", "*.yml", "*.yaml"),
     *(f"*{word}*.{kind}" for word in ("settings", "config", "pref") for kind in ("json", "xml")),
 )
+_TIDY = "Remove what the earlier install left and this one does not need."
+_COMPLETE = "Install everything, whatever an earlier run left; or exit with a failure code."
 
 
 def differences(fresh: Snapshot, found: Snapshot, ignored: Sequence[str] = ()) -> list[Change]:
@@ -73,34 +75,25 @@ def converged(changes: Sequence[Change], folders: Folders, *, by_msi: bool = Fal
     # Wine's msiexec leaves empty folders that Windows' removes.
     found = without_empty(changes, lambda change: by_msi and change.how == "added")
     others = [change for change in found if not path_scope(change)]
+    extra, missing = (outermost(c for c in others if c.how == how) for how in ("added", "removed"))
     return [
-        *_extra("converge.extra", outermost(c for c in others if c.how == "added"), folders),
-        *_missing("converge.missing", outermost(c for c in others if c.how == "removed"), folders),
+        *_none_extra("converge.extra", extra, folders, _extra, _TIDY),
+        *_none_missing("converge.missing", missing, folders, _missing, _COMPLETE),
         *_different("converge.different", [c for c in others if c.how == "changed"], folders),
         *_same_path("converge.path", changes, folders),
     ]
 
 
-@judge_each("There is nothing that a fresh install lacks.")
-def _extra(extra: list[Change], folders: Folders) -> Iterator[Verdict]:
-    for change in extra:
-        yield fault(
-            f"no {change.subject}, as after a fresh install",
-            f"the {change.what}",
-            subject=folders.portable(change.subject),
-            remedy="Remove what the earlier install left and this one does not need.",
-        )
+_none_extra = judge_each("There is nothing that a fresh install lacks.")(each_a_fault)
+_none_missing = judge_each("Everything of a fresh install is there.")(each_a_fault)
 
 
-@judge_each("Everything of a fresh install is there.")
-def _missing(missing: list[Change], folders: Folders) -> Iterator[Verdict]:
-    for change in missing:
-        yield fault(
-            f"{change.subject}, as after a fresh install",
-            f"no such {change.what}",
-            subject=folders.portable(change.subject),
-            remedy="Install everything, whatever an earlier run left; or exit with a failure code.",
-        )
+def _extra(change: Change) -> tuple[str, str]:
+    return f"no {change.subject}, as after a fresh install", f"the {change.what}"
+
+
+def _missing(change: Change) -> tuple[str, str]:
+    return f"{change.subject}, as after a fresh install", f"no such {change.what}"
 
 
 @judge_each("Everything has the content that a fresh install gives it.")

@@ -11,7 +11,7 @@ if it touches evidence that was never collected, the check fails instead of pass
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any, Concatenate, Literal, ParamSpec
 
@@ -59,7 +59,7 @@ class Verdict:
     about: Literal["installer", "lab"] = "installer"
 
     def coded(self, code: str) -> Check:
-        return Check(name=code.replace(".", " "), code=code, rule=code, **asdict(self))
+        return Check(name=code.replace(".", " "), code=code, rule=code, **vars(self))
 
 
 def holds(

@@ -1,12 +1,15 @@
 """After an uninstall: nothing is left, lost or changed."""
 
 import ntpath
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
-from ..evidence.folders import Folders
-from ..evidence.installation import path_scope, queued_for_restart
+from ..evidence.files import Identity
+from ..evidence.folders import Folders, inside
+from ..evidence.installation import path_scope
 from ..evidence.noise import significant, wildcards, without, without_empty
 from ..evidence.registry import VARIABLES
+from ..evidence.restart import awaits_restart, restarted
 from ..evidence.snapshot import Change, Snapshot
 from .core import Check, Verdict, fault, judge_each, listed, shortened
 from .path import nothing_added, path_changes, path_respected
@@ -43,28 +46,37 @@ def left_as_found(
 
     `kept` names files that are meant to stay, and `rewritten` those that may have changed.
     """
+    before, after = (restarted(at, partial(_presumed, folders)) for at in (before, after))
     # Nobody misses an empty key. And Wine's msiexec removes other empty folders than Windows'.
     changes = without_empty(
         significant(before, after), lambda c: by_msi or (c.what, c.how) == ("key", "removed")
     )
-    doomed = {source for source, target in queued_for_restart(after).items() if not target}
-    others = [c for c in changes if not path_scope(c) and c.path.lower() not in doomed]
+    others = [change for change in changes if not path_scope(change)]
     added = without(outermost(c for c in others if c.how == "added"), map(folders.expand, kept))
     changed = without((c for c in others if c.how == "changed"), map(folders.expand, rewritten))
     by_kind: dict[str, list[Change]] = {"file": [], "key": []}
     for change in added:
         by_kind.setdefault(_kind(change), []).append(change)
+    lost = outermost(c for c in others if c.how == "removed")
+    leftover = partial(_leftover, _value_names(others))
     return [
         *(
-            c
+            check
             for kind, left in by_kind.items()
-            for c in _left(f"leftover.{kind}", left, others, folders)
+            for check in _none_left(f"leftover.{kind}", left, folders, leftover, _REMOVE)
         ),
         *nothing_added("leftover.path", path_changes(changes), folders),
-        *_lost("damage.lost", outermost(c for c in others if c.how == "removed"), folders),
-        *_changed("damage.changed", changed, folders),
+        *_none_lost("damage.lost", lost, folders, partial(_lost, after), SPARE),
+        *_none_changed("damage.changed", changed, folders, partial(_changed, after), _RESTORE),
         *path_respected(changes, folders),
     ]
+
+
+def _presumed(folders: Folders, paths: list[str]) -> dict[str, Identity]:
+    """Where nobody looked, a queued file outside the install root is taken to be there."""
+    root = folders.expand("%INSTALLROOT%")
+    files = (path for path in paths if ntpath.splitext(path)[1] and not inside(path, root))
+    return {path: Identity(path=path, content="unknown") for path in files}
 
 
 def outermost(changes: Iterable[Change]) -> list[Change]:
@@ -72,7 +84,7 @@ def outermost(changes: Iterable[Change]) -> list[Change]:
     changes = list(changes)
     whole_keys = {change.path for change in changes if change.what == "key"}
     filled = {change.path for change in changes if change.what == "value"}
-    above = {ntpath.dirname(change.path).lower() for change in changes if change.what != "value"}
+    above = {c.path.rpartition("\\")[0].lower() for c in changes if c.what != "value"}
     return [
         change
         for change in changes
@@ -98,42 +110,50 @@ def described(change: Change, state: object) -> str:
     return f"SHA-256 {str(state)[:12]}" if change.what == "file" else f"the {change.what}"
 
 
-@judge_each("Nothing of this kind is left.")
-def _left(left: list[Change], everything: list[Change], folders: Folders) -> Iterator[Verdict]:
+def when(snapshot: Snapshot, path: str) -> str:
+    return " at the next restart" if awaits_restart(snapshot, path) else ""
+
+
+def each_a_fault(
+    changes: Iterable[Change],
+    folders: Folders,
+    words: Callable[[Change], tuple[str, str]],
+    remedy: str,
+) -> Iterator[Verdict]:
+    """`words` says what was expected in place of a change, and what was found."""
+    for change in changes:
+        yield fault(*words(change), subject=folders.portable(change.subject), remedy=remedy)
+
+
+_none_left = judge_each("Nothing of this kind is left.")(each_a_fault)
+_none_lost = judge_each("Nothing that was there before is gone.")(each_a_fault)
+_none_changed = judge_each("Nothing that was there before has changed.")(each_a_fault)
+
+
+def _value_names(changes: Iterable[Change]) -> dict[str, list[str]]:
     names: dict[str, list[str]] = {}
-    for change in everything:
+    for change in changes:
         if change.what == "value":
             names.setdefault(change.path, []).append(change.name or "(default)")
-    for change in left:
-        found = {
-            "file": "the file still there",
-            "folder": "an empty folder",
-            "key": f"the key, with {listed(names[change.path])}"
-            if change.path in names
-            else "an empty key",
-            "value": described(change, change.after),
-        }[change.what]
-        subject = folders.portable(change.subject)
-        yield fault(f"no {change.subject} after uninstall", found, subject=subject, remedy=_REMOVE)
+    return names
 
 
-@judge_each("Nothing that was there before is gone.")
-def _lost(lost: list[Change], folders: Folders) -> Iterator[Verdict]:
-    for change in lost:
-        yield fault(
-            f"{change.subject}, which is not the product's, to survive",
-            f"the {change.what} gone",
-            subject=folders.portable(change.subject),
-            remedy=SPARE,
-        )
+def _leftover(value_names: dict[str, list[str]], change: Change) -> tuple[str, str]:
+    names = value_names.get(change.path)
+    found = {
+        "file": "the file still there",
+        "folder": "an empty folder",
+        "key": f"the key, with {listed(names)}" if names else "an empty key",
+        "value": described(change, change.after),
+    }
+    return f"no {change.subject} after uninstall", found[change.what]
 
 
-@judge_each("Nothing that was there before has changed.")
-def _changed(changed: list[Change], folders: Folders) -> Iterator[Verdict]:
-    for change in changed:
-        yield fault(
-            f"{change.subject} as it was, {described(change, change.before)}",
-            described(change, change.after),
-            subject=folders.portable(change.subject),
-            remedy=_RESTORE,
-        )
+def _lost(after: Snapshot, change: Change) -> tuple[str, str]:
+    expected = f"{change.subject}, which is not the product's, to survive"
+    return expected, f"the {change.what} gone{when(after, change.path)}"
+
+
+def _changed(after: Snapshot, change: Change) -> tuple[str, str]:
+    expected = f"{change.subject} as it was, {described(change, change.before)}"
+    return expected, described(change, change.after) + when(after, change.path)

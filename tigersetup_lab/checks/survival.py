@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator, Sequence
 from ..evidence.base import Observed, collected
 from ..evidence.commands import Command
 from ..evidence.folders import fold
-from ..evidence.installation import Installation, queued_for_restart
+from ..evidence.installation import Installation
 from ..evidence.noise import wildcards
 from ..evidence.snapshot import Change, Snapshot
 from .commands import how_it_ended
 from .convergence import looks_like_settings
 from .core import Check, Verdict, fault, holds, judge, judge_each, listed, unproved
-from .residue import SPARE
+from .residue import SPARE, when
 
 
 def _contents(snapshot: Snapshot) -> dict[str, str]:
@@ -27,6 +27,7 @@ def _disturbed(
             yield path, Verdict("FAIL", f"The row did not manage to write {path}.", about="lab")
         elif after.get(fold(path)) != before[fold(path)]:
             found = "other content" if fold(path) in after else "the file gone"
+            found += when(later.after, path)
             subject = earlier.folders.portable(path)
             yield path, fault(f"{path} to survive unchanged", found, subject=subject, remedy=remedy)
 
@@ -73,13 +74,10 @@ def replaced_or_refused(
 ) -> Verdict:
     if command.end == "exited" and command.exit_code not in successes:
         return Verdict("PASS", f"It reported the failure, with exit code {command.exit_code}.")
-    queued = queued_for_restart(found.after)
-    if fold(held) in queued.values():
-        return Verdict("PASS", f"It will replace {held} at the next restart.")
     return holds(
         command.end == "exited"
         and _contents(found.after).get(fold(held)) == _contents(fresh.after).get(fold(held)),
-        f"{held} replaced although it is open, or a failure code",
+        f"{held} replaced although it is open, now or at the next restart, or a failure code",
         f"the old file, and {how_it_ended(collected(command))}",
         subject=fresh.folders.portable(held),
         remedy="Fail when a file cannot be written; in NSIS, use AllowSkipFiles off.",

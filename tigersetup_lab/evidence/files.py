@@ -92,6 +92,25 @@ class Inventory(Probe, Answers[Folder]):
     hashes: bool = False
 
 
+class Identity(Model):
+    path: str
+    """Without short names."""
+    content: str | None
+    """A file's SHA-256, or ``folder``; None if nothing is there."""
+
+
+class Identities(Model):
+    found: dict[str, Identity]
+    """By the path that was asked about."""
+
+
+class Identify(Probe, Answers[Identities]):
+    """Tell what is at each of these paths."""
+
+    kind = "files.identify"
+    paths: list[str]
+
+
 class Remains(Model):
     sought: list[str]
     remaining: list[str]

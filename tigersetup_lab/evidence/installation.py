@@ -15,7 +15,6 @@ _REGISTRATION = re.compile(
     r"HK(LM|CU)\\Software\\(Wow6432Node\\)?Microsoft\\Windows\\CurrentVersion\\Uninstall\\[^\\]+",
     re.IGNORECASE,
 )
-_SESSION_MANAGER = r"HKLM\System\CurrentControlSet\Control\Session Manager"
 _UNINSTALLER = re.compile(r"unins.*\.exe|.*uninstall.*\.exe", re.IGNORECASE)
 
 
@@ -24,17 +23,6 @@ def path_scope(change: Change) -> Scope | None:
     if change.what == "value" and change.name.lower() == "path":
         return next((s for s, key in VARIABLES.items() if key.lower() == change.path.lower()), None)
     return None
-
-
-def queued_for_restart(snapshot: Snapshot) -> dict[str, str]:
-    """Return what the next restart will do: folded source to folded target, empty to delete."""
-    values = next(
-        (v for key, v in snapshot.now.keys.items() if fold(key) == fold(_SESSION_MANAGER)), {}
-    )
-    queue = values.get("PendingFileRenameOperations")
-    names = queue.data if queue and isinstance(queue.data, list) else []
-    paths = [name.removeprefix("!").removeprefix("\\??\\").lower().rstrip("\\") for name in names]
-    return dict(zip(paths[::2], [*paths[1::2], ""], strict=False))
 
 
 @dataclass(frozen=True)
@@ -106,12 +94,10 @@ class Installation:
     @cached_property
     def files(self) -> list[str]:
         """The files that it wrote below the root, relative to it."""
-        root = self.root
-        return (
-            [path[len(root) + 1 :] for path in self.written if root and inside(path, root)]
-            if root
-            else []
-        )
+        if not self.root:
+            return []
+        below = self.root.rstrip("\\").lower() + "\\"
+        return [path[len(below) :] for path in self.written if path.lower().startswith(below)]
 
     @property
     def shortcuts(self) -> list[Shortcut]:
@@ -144,21 +130,26 @@ class Installation:
         """The folder of its programs, or else of most files; shortcuts and Windows aside."""
         system = self.after.folders.paths["SYSTEMROOT"]
         new = {c.path for c in self.changes if c.after == FOLDER}
-        trees: dict[str, list[str]] = {}
+        names: dict[str, list[str]] = {}
         for path in self.written:
-            if path not in self.after.shortcuts and not inside(path, system):
-                top = ntpath.dirname(path)
-                while ntpath.dirname(top) in new:
-                    top = ntpath.dirname(top)
-                trees.setdefault(top, []).append(path)
+            if path not in self.after.shortcuts:
+                folder, _, name = path.rpartition("\\")
+                names.setdefault(folder, []).append(name)
+        trees: dict[str, list[str]] = {}
+        for folder in names:
+            if not inside(folder, system):
+                top = folder
+                while (above := top.rpartition("\\")[0]) in new:
+                    top = above
+                trees.setdefault(top, []).append(folder)
         if not trees:
             return None
-        files = max(trees.values(), key=_weight)
-        folder = ntpath.commonpath([ntpath.dirname(path) for path in files])
+        tree = max(trees.values(), key=lambda tree: _weight([n for f in tree for n in names[f]]))
+        folder = ntpath.commonpath([f"{folder}\\" for folder in tree])
         parent, name = ntpath.split(folder)
         return parent if name.lower() == "bin" and parent in new else folder
 
 
-def _weight(files: list[str]) -> tuple[bool, bool, int]:
-    programs = [ntpath.basename(path) for path in files if path.lower().endswith(".exe")]
-    return not all(map(_UNINSTALLER.fullmatch, programs)), bool(programs), len(files)
+def _weight(names: list[str]) -> tuple[bool, bool, int]:
+    programs = [name for name in names if name.lower().endswith(".exe")]
+    return not all(map(_UNINSTALLER.fullmatch, programs)), bool(programs), len(names)

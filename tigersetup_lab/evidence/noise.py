@@ -4,17 +4,15 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
+from .folders import Folders, inside
 from .snapshot import Change, Snapshot, changes
 
 _WINDOWS = r"Software\*Microsoft\Windows\CurrentVersion"
+_TEMPORARY = ("%TEMP%", r"%LOCALAPPDATA%\Temp", r"C:\windows\temp")
 
 # Each pattern also covers everything below it.
 NOISE = {
-    "Temporary files are the system's to remove": (
-        "%TEMP%",
-        r"%LOCALAPPDATA%\Temp",
-        r"C:\windows\temp",
-    ),
+    "Temporary files are the system's to remove": _TEMPORARY,
     "Windows Installer's own records": (
         r"C:\windows\Installer",
         r"%APPDATA%\Microsoft\Installer",
@@ -68,6 +66,10 @@ def wildcards(*patterns: str, below: bool = False) -> re.Pattern[str]:
     return re.compile(f"(?:{either or '(?!)'}){tail}", re.IGNORECASE | re.DOTALL)
 
 
+def is_temporary(path: str, folders: Folders) -> bool:
+    return any(inside(path, folders.expand(folder)) for folder in _TEMPORARY)
+
+
 def significant(before: Snapshot, after: Snapshot) -> list[Change]:
     """List what differs between two snapshots, without the noise."""
     patterns = (after.folders.expand(pattern) for group in NOISE.values() for pattern in group)
@@ -75,7 +77,7 @@ def significant(before: Snapshot, after: Snapshot) -> list[Change]:
     found = [
         change
         for change in without(changes(before, after), patterns)
-        if not (change.how == "added" and defaults.fullmatch(change.path))
+        if change.what == "file" or not (change.how == "added" and defaults.fullmatch(change.path))
     ]
     windows_own, entry = wildcards(*_WINDOWS_OWN_KEYS, below=True), wildcards(r"*\Uninstall\*")
     return without_empty(
@@ -92,13 +94,16 @@ def significant(before: Snapshot, after: Snapshot) -> list[Change]:
 def without_empty(found: Sequence[Change], among: Callable[[Change], object]) -> list[Change]:
     """Leave out those of these folders and keys in and below which nothing else changed."""
     optional = [change.what in ("folder", "key") and among(change) for change in found]
+    if not any(optional):
+        return list(found)
     filled: set[str] = set()
     for change, may_go in zip(found, optional, strict=True):
         path = "" if may_go else change.path.lower()
         while path and path not in filled:
             filled.add(path)
             path = path.rpartition("\\")[0]
-    return [change for change in found if change.path.lower() in filled]
+    pairs = zip(found, optional, strict=True)
+    return [change for change, may_go in pairs if not may_go or change.path.lower() in filled]
 
 
 def without(found: Iterable[Change], patterns: Iterable[str]) -> list[Change]:
@@ -112,4 +117,8 @@ def without(found: Iterable[Change], patterns: Iterable[str]) -> list[Change]:
             folder = change.path
             while (folder := folder.rpartition("\\")[0]) and (folder, change.how) not in around:
                 around.add((folder, change.how))
-    return [change for change in kept if (change.path, change.how) not in around]
+    return [
+        change
+        for change in kept
+        if change.what == "file" or (change.path, change.how) not in around
+    ]

@@ -85,6 +85,15 @@ def inventory(context: Context, *, path: str, hashes: bool) -> dict[str, Any]:
     return {"path": str(root), "exists": root.exists(), "files": files, "folders": folders}
 
 
+def identify(context: Context, *, paths: list[str]) -> dict[str, Any]:
+    found = {}
+    for asked in paths:
+        path = Path(asked).resolve() if "~" in asked else Path(asked)
+        content = "folder" if path.is_dir() else sha256(path) if path.is_file() else None
+        found[asked] = {"path": str(path), "content": content}
+    return {"found": found}
+
+
 def walk(folder: str) -> Iterator[os.DirEntry[str]]:
     with os.scandir(folder) as listing:
         entries = list(listing)

@@ -1,9 +1,11 @@
 """One run of an installer, and what the rows of a package learn from each other's runs."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from ..evidence.commands import Command
 from ..evidence.installation import Installation
+from ..evidence.noise import significant
 from ..evidence.registry import Scope
 from ..evidence.snapshot import Change
 
@@ -19,6 +21,13 @@ class Attempt:
     """The same, at the moment before this run."""
     role: str
     """Who ran, in words that are the same in every row: ``installer``, ``uninstaller``."""
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        """What this run did."""
+        if self.start.after is self.installation.before:
+            return self.installation.changes
+        return significant(self.start.after, self.installation.after)
 
     @property
     def finished(self) -> bool:

@@ -37,13 +37,12 @@ class WizardInstall:
         lifecycle.prepare()
         seen = row.job(step, before, start, pages, paused, finish, end, after)
 
-        clean, first, rest = (
-            collected(seen[before]),
-            collected(seen[pages]),
-            collected(seen[finish]),
+        first, rest = collected(seen[pages]), collected(seen[finish])
+        clean, on_last_page, closed = (
+            lifecycle.settled(collected(seen[at])) for at in (before, paused, after)
         )
-        self.installation = Installation(clean, collected(seen[after]))
-        self._on_last_page = Installation(clean, collected(seen[paused]))
+        self.installation = Installation(clean, closed)
+        self._on_last_page = Installation(clean, on_last_page)
         self._ran_unasked = first.end == "left running"
         numbered = {page.number: page for page in (*first.pages, *rest.pages)}
         self._walk = Walk(end=rest.end, pages=[*numbered.values()])

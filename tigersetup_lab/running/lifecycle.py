@@ -1,7 +1,7 @@
 """Install, verify and uninstall any installer, learning all about it from snapshots."""
 
 import ntpath
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from ..capabilities import Capability
@@ -14,11 +14,11 @@ from ..checks.registration import can_uninstall, no_uninstaller, sound_registrat
 from ..checks.residue import left_as_found
 from ..evidence.base import Probe, collected
 from ..evidence.commands import Command, Run, Until
-from ..evidence.files import ReadFile, WriteFile
+from ..evidence.files import Identify, Identity, ReadFile, WriteFile
 from ..evidence.installation import Installation
-from ..evidence.noise import significant
 from ..evidence.registry import Scope
-from ..evidence.snapshot import Change, TakeSnapshot
+from ..evidence.restart import restarted
+from ..evidence.snapshot import Change, Snapshot, TakeSnapshot
 from ..installers.matrix import in_root
 from ..installers.package import Package, log_path
 from ..installers.technologies import MSI
@@ -42,6 +42,7 @@ class Lifecycle:
         self.successes = package.matrix.installer.success_exit_codes
         # What the smoke commands wrote is the program's doing, not the installer's.
         self._by_the_program: set[str] = set()
+        self._queued: dict[str, Identity] = {}
 
     def install(
         self,
@@ -114,7 +115,7 @@ class Lifecycle:
         attempt = self._observe(role, command, setup, over, folder, conditions)
         if not (setup or over or previous or folder or until) and conditions == AS_IT_IS:
             self._references.plain.setdefault(scope, attempt)
-        self.row.show_changes(step, significant(attempt.start.after, attempt.installation.after))
+        self.row.show_changes(step, attempt.changes)
         return attempt
 
     def refused(self, attempt: Attempt) -> bool:
@@ -124,10 +125,9 @@ class Lifecycle:
     def judge(self, attempt: Attempt) -> Installation:
         """Check that the run succeeded and said so. End the row if there is no install to judge."""
         installation = self._require_install(attempt)
-        changes = significant(attempt.start.after, installation.after)
         self.row.add(
             self._ending(attempt),
-            under(attempt.command.name, path_respected(changes, installation.folders)),
+            under(attempt.command.name, path_respected(attempt.changes, installation.folders)),
             under(attempt.command.name, blame.shortfalls(attempt.command)),
         )
         return installation
@@ -199,6 +199,18 @@ class Lifecycle:
             beyond_chance(changes, by_chance), fresh.folders, by_msi=fresh.by_windows_installer
         )
 
+    def settled(self, snapshot: Snapshot, conditions: Conditions = AS_IT_IS) -> Snapshot:
+        """Return a snapshot of the present machine as the next restart will leave it."""
+
+        def look(paths: list[str]) -> Mapping[str, Identity]:
+            # An earlier answer still holds, and a later step may have written there since.
+            if new := [path for path in paths if path not in self._queued]:
+                probe = Identify(paths=new)
+                self._queued |= self.row.job("queued", probe, conditions=conditions)[probe].found
+            return {path: self._queued[path] for path in paths}
+
+        return restarted(snapshot, look)
+
     def _observe(
         self,
         role: str,
@@ -223,9 +235,11 @@ class Lifecycle:
         if self._failed(outcome) and role != "uninstaller":
             lines = [line for log in logs for line in collected(seen[log]).lines]
             outcome = blame.explained(outcome, installer, lines)
-        clean, root = (over.before, over.root) if over else (collected(seen[before]), folder)
-        start, end = (Installation(clean, collected(seen[at]), root) for at in (before, after))
-        return Attempt(outcome, end, start, role)
+        first, last = (self.settled(collected(seen[at]), conditions) for at in (before, after))
+        clean, root = (over.before, over.root) if over else (first, folder)
+        return Attempt(
+            outcome, Installation(clean, last, root), Installation(clean, first, root), role
+        )
 
     def _failed(self, command: Command) -> bool:
         return command.end == "exited" and command.exit_code not in self.successes
@@ -254,8 +268,7 @@ class Lifecycle:
         if worst(checks) != "FAIL" and not installation.changes:
             blame.require(self.row, command, whole)
         # With a wrong exit code alone, the install may still be whole.
-        untouched = not significant(attempt.start.after, installation.after)
-        if not attempt.finished or not installation.registration or untouched:
+        if not attempt.finished or not installation.registration or not attempt.changes:
             blame.require(self.row, command, checks)
         return installation
 
