@@ -24,8 +24,6 @@ _ISOLATION = (
 )
 # The summary tells each cause once; pytest would tell it again for every row.
 _BRIEF = ("--tb=no", "-rN", "--no-header")
-# It ends each run with five full garbage collections.
-_QUICK = ("-p", "no:unraisableexception")
 
 
 def main(arguments: list[str]) -> int:
@@ -39,4 +37,4 @@ def main(arguments: list[str]) -> int:
         raise InputError("Name the installer: tigersetup-lab check App-Setup.exe")
     installer = installer or plain[0]
     words.remove(installer)
-    return pytest.main([*_ISOLATION, *_BRIEF, *_QUICK, f"--lab-installer={installer}", *words])
+    return pytest.main([*_ISOLATION, *_BRIEF, f"--lab-installer={installer}", *words])

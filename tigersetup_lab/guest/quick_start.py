@@ -4,10 +4,7 @@ import io
 import runpy
 import sys
 import zipimport
-from importlib import import_module
 from types import SimpleNamespace
-
-_USUAL_ACTIONS = ("commands", "files", "fixture_server", "shortcuts")
 
 
 def import_from_memory() -> None:
@@ -19,15 +16,6 @@ def import_from_memory() -> None:
     zipimport._io = SimpleNamespace(open_code=lambda _: io.BytesIO(content))  # type: ignore[attr-defined]
 
 
-def preload() -> None:
-    for module in _USUAL_ACTIONS:
-        import_module(f".{module}", __package__)
-
-
 if __name__ == "__main__":
     import_from_memory()
-    import threading
-
-    # The first action waits for Wine's desktop to start, which leaves time for these.
-    threading.Thread(target=preload).start()
     runpy.run_module(__package__, run_name="__main__")

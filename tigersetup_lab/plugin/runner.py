@@ -1,5 +1,6 @@
 """The side of the plugin that runs rows: in pytest's only process, or in each xdist worker."""
 
+import gc
 import signal
 import sys
 import threading
@@ -109,6 +110,8 @@ class Runner:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
+        # Rows bring hundreds of model classes, which every full collection would walk again.
+        gc.freeze()
         self._rows = {item: self._rows[item] for item in session.items if item in self._rows}
         if self._rows and not self._config.option.collectonly and not session.testsfailed:
             with self._refusals(session.items):

@@ -30,8 +30,9 @@ _VALUE = re.compile(
 
 class Hive:
     def __init__(self, text: bytes) -> None:
-        self.blocks = frozenset(text.decode("latin-1").rstrip("\n").split("\n\n[")[1:])
-        self._sorted = sorted(self.blocks)
+        # Wine writes them nearly in this order, which makes the sorting cheap.
+        self._sorted = sorted(text.decode("latin-1").rstrip("\n").split("\n\n[")[1:])
+        self.blocks = frozenset(self._sorted)
 
     def _starting(self, text: str) -> str | None:
         index = bisect_left(self._sorted, text)

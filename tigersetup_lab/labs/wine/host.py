@@ -83,6 +83,9 @@ def examine(scratch: Path, *, unconfined: bool) -> Host:
     )
     if version.returncode:
         raise LabError(f"Wine does not start: {version.stderr.strip()}\n  {INSTALL_COMMAND}")
+    # `wine` may be a 32-bit program, which starts a 64-bit one through a third.
+    if (wine64 := wineserver.with_name("wine64")).is_file():
+        wine = wine64
     return Host(wine, wineserver, xvfb, version.stdout.strip(), bwrap, overlay)
 
 

@@ -19,6 +19,8 @@ from .sandbox import Sandbox
 HIVE_FILES = {"HKLM": "system.reg", "HKCU": "user.reg"}
 SHARES = ("python", "agent/guest", "fixtures", "inbox")
 _BUILD_SECONDS = 900
+# The sandbox has no USB or game devices, and looking for them takes a tenth of a boot.
+_UNPLUG = r"""reg delete 'HKLM\System\CurrentControlSet\Enum\ROOT\WINE' /f"""
 
 
 class Image:
@@ -60,7 +62,7 @@ def _build(folder: Path, host: Host, announce: Callable[[str], None]) -> None:
     (prefix / ".update-timestamp").write_text("disable\n")
     (prefix / "wineserver").unlink(missing_ok=True)
     # One more boot has Wine merge the additions into its own form of the hives.
-    _run(folder, host, 'start_wine; "$WINE" wineboot')
+    _run(folder, host, f'start_wine; "$WINE" {_UNPLUG}')
     (prefix / "wineserver").unlink(missing_ok=True)
     files = {
         entry[0]: (

@@ -131,14 +131,14 @@ class WineLab:
         if continues:
             return self._machines[lease.baseline]
         if earlier := self._machines.pop(lease.baseline, None):
-            self._janitor.submit(earlier.discard)
+            self._retire(earlier)
         if self._spare and self._spare.boots_as(lease.baseline, lease.conditions):
             machine, self._spare = self._spare, None
         else:
             machine = self._new_machine(lease.baseline, lease.conditions)
         self._machines[lease.baseline] = machine
         if self._spare and self._wanted_next not in (None, self._spare.baseline):
-            self._janitor.submit(self._spare.discard)
+            self._retire(self._spare)
             self._spare = None
         if self._wanted_next and not self._spare:
             self._spare = self._new_machine(self._wanted_next, Conditions())
@@ -150,18 +150,19 @@ class WineLab:
         folder = self._scratch.path / f"machine-{next(self._numbers)}"
         return Machine(self._supplies, folder, baseline, conditions)
 
+    def _retire(self, machine: Machine) -> None:
+        # The next machine starts before this one is gone.
+        machine.core.release()
+        self._janitor.submit(machine.discard)
+
     def _normalize(self, baseline: str) -> Future[None]:
-        claims, machine = self._claims[baseline], self._machines.pop(baseline, None)
-
-        def restore() -> None:
-            if machine:
-                machine.discard()
-            claims.release()
-
+        claims = self._claims[baseline]
         # On a full disk the machine must go all the same; that is what frees it.
         with suppress(OSError):
             claims.normalize()
-        self._normalizing[baseline] = self._janitor.submit(restore)
+        if machine := self._machines.pop(baseline, None):
+            self._retire(machine)
+        self._normalizing[baseline] = self._janitor.submit(claims.release)
         return self._normalizing[baseline]
 
 

@@ -22,6 +22,7 @@ from ..contract import Conditions
 from ..jobs import Answer
 from . import lived_in, repairs, scratch, shortfalls
 from .agent_link import AgentLink
+from .cores import Core
 from .hives import blocks, escape
 from .host import Host
 from .image import HIVE_FILES, SHARES, Image
@@ -42,8 +43,6 @@ cd drive_c/TigerSetupLab/agent
 start_wine
 # Without its server, a Wine process can hang instead of ending.
 ("$WINESERVER" -w; kill -KILL 0) </dev/null >/dev/null 2>&1 &
-# The desktop starts beside the agent, instead of when the agent first asks for it.
-"$WINE" explorer /desktop </dev/null >/dev/null &
 "$WINE" 'C:\\TigerSetupLab\\python\\python.exe' -E -S -B -X utf8 -m guest.quick_start
 """
 
@@ -67,6 +66,7 @@ class Machine:
         self.baseline, self.conditions = baseline, conditions
         self.used = False
         self.keep_artifact: Callable[[str, str], None] = lambda name, content: None
+        self.core = Core()
         self._supplies, self._folder = supplies, folder
         self._staged: set[Upload] = set()
         self._folders: Folders | None = None
@@ -98,6 +98,7 @@ class Machine:
             user=conditions.profile or lived_in.USER,
             language=conditions.language or "en-US",
             internet=self._on_internet(conditions),
+            core=self.core.number,
         )
         self._agent = AgentLink(self._sandbox.process, lambda: scratch.require_space(self._folder))
         self._owed = 0
@@ -156,6 +157,7 @@ class Machine:
 
     def discard(self) -> None:
         self._sandbox.kill()
+        self.core.release()
         scratch.remove(self._folder)
 
     def _tell(self, kind: str, **parameters: Any) -> None:

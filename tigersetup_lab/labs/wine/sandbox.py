@@ -38,6 +38,7 @@ mkfifo "$TMPDIR/display"
 display_server=$!
 trap '"$WINESERVER" -k; "$WINESERVER" -w; kill $display_server' EXIT
 start_wine() {
+    [ -z "$CORE" ] || taskset -cp "$CORE" $$ >/dev/null
     "$WINESERVER" -p </dev/null >/dev/null
     read -r number <"$TMPDIR/display"
     rm "$TMPDIR/display"
@@ -60,6 +61,7 @@ class Sandbox:
         user: str,
         language: str = "en-US",
         internet: bool = False,
+        core: int | None = None,
     ) -> None:
         """`shares` appear read-only below ``C:\\TigerSetupLab``; `folder`/setup is ``$SETUP``."""
         self._host, self._folder = host, folder
@@ -78,6 +80,7 @@ class Sandbox:
             "WINEPREFIX": str(inside / "prefix"),
             "WINEDEBUG": "-all,err+all,fixme+powershell,fixme+setx",
             "WINEDLLOVERRIDES": _DLL_OVERRIDES,
+            "CORE": "" if core is None else str(core),
             "XVFB": str(host.xvfb),
             # With the host's network come its abstract sockets, where a display may be taken.
             "XVFB_OPTIONS": "-nolisten local" if host.bwrap else "",
