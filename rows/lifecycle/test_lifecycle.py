@@ -13,7 +13,7 @@ from tigersetup_lab import (
     WriteFile,
     WriteValue,
 )
-from tigersetup_lab.checks import contents, registration, survival
+from tigersetup_lab.checks import contents, elsewhere, registration, survival
 from tigersetup_lab.checks.commands import no_dialog
 from tigersetup_lab.evidence.commands import Until
 from tigersetup_lab.evidence.folders import fold
@@ -33,7 +33,7 @@ def test_clean(lifecycle: Lifecycle) -> None:
 
 def test_reinstall(lifecycle: Lifecycle) -> None:
     """A second install changes nothing that matters."""
-    again = lifecycle.install("reinstall", over=lifecycle.install())
+    again = lifecycle.upgrade(lifecycle.install(), "reinstall")
     lifecycle.verify(again, "reinstall")
     lifecycle.uninstall(again)
     lifecycle.equals_fresh(again, "reinstall")
@@ -105,8 +105,9 @@ def test_spaced_folder(row: Row, lifecycle: Lifecycle) -> None:
     if fold(installed.root or "") == fold(fresh.root or ""):
         row.skip("the installer ignores the switch that chooses its folder")
     row.add(
-        contents.in_folder("folder.used", installed, folder),
-        contents.same_files("files.present", fresh, installed, lifecycle.incidental(fresh)),
+        elsewhere.in_folder("folder.used", installed, folder),
+        elsewhere.default_unnamed("folder.used", fresh, installed),
+        elsewhere.as_plain(fresh, installed, lifecycle.incidental(fresh)),
         under="install",
     )
     lifecycle.verify(installed)
@@ -118,8 +119,7 @@ def test_unicode_profile(row: Row, lifecycle: Lifecycle) -> None:
     """The lifecycle holds for a user whose name fits no single code page."""
     fresh = lifecycle.reference()
     installed = lifecycle.install(conditions=Conditions(profile="Zoë Ωμέγα Жук"))
-    same = contents.same_files("files.present", fresh, installed, lifecycle.incidental(fresh))
-    row.add(same, under="install")
+    row.add(elsewhere.as_plain(fresh, installed, lifecycle.incidental(fresh)), under="install")
     lifecycle.verify(installed)
     lifecycle.uninstall(installed)
 

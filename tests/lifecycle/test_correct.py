@@ -169,3 +169,41 @@ def test_the_kill_lands_in_a_one_file_install_every_time(tmp_path, build):
         outcome = check(tmp_path, installer, "--lab-rows=killed")
         assert_passes(outcome)
         assert not findings(outcome, "WARN")
+
+
+def test_short_names_need_no_quotes_and_a_shortcut_may_name_no_file(tmp_path):
+    install = r"""
+    GetFullPathName /SHORT $0 $INSTDIR
+    WriteRegStr SHCTX "${ENTRY}" UninstallString $0\uninstall.exe
+    CreateShortcut "$SMPROGRAMS\App site.lnk" "https://example.invalid/"
+    CreateShortcut "$SMPROGRAMS\App prompt.lnk" "%COMSPEC%" "/k ver"
+    """
+    installer = nsis(tmp_path, install=install, uninstall=r'Delete "$SMPROGRAMS\App *.lnk"')
+    assert_passes(check(tmp_path, installer, "--lab-rows=clean"))
+
+
+@slow
+def test_an_upgrade_may_move_to_another_folder(tmp_path):
+    write_matrix(tmp_path, expected={"files": ["app.exe"]})
+    remove_the_old = r"""
+    IfFileExists "$PROGRAMFILES\App 1\uninstall.exe" 0 +4
+    ExecWait '"$PROGRAMFILES\App 1\uninstall.exe" /S _?=$PROGRAMFILES\App 1'
+    Delete "$PROGRAMFILES\App 1\uninstall.exe"
+    RMDir "$PROGRAMFILES\App 1"
+    """
+    old = nsis(tmp_path, "1.0", root=r"$PROGRAMFILES\App 1")
+    new = nsis(tmp_path, root=r"$PROGRAMFILES\App 2", first=remove_the_old)
+    assert_passes(check(tmp_path, new, f"--lab-previous={old}", "--lab-rows=upgrade"))
+
+
+@slow
+def test_entries_may_be_named_after_the_chosen_folder(tmp_path):
+    head = "!include FileFunc.nsh"
+    install = r"""
+    ${GetFileName} $INSTDIR $0
+    CreateShortcut "$SMPROGRAMS\App ($0).lnk" "$INSTDIR\app.exe"
+    WriteRegStr HKLM Software\App\Copies\$0 "$INSTDIR\app.exe" 2.0
+    """
+    uninstall = 'Delete "$SMPROGRAMS\\App (*).lnk"\nDeleteRegKey HKLM Software\\App'
+    installer = nsis(tmp_path, head=head, install=install, uninstall=uninstall)
+    assert_passes(check(tmp_path, installer, "--lab-rows=spaced-folder"))

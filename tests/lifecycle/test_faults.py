@@ -158,7 +158,7 @@ def test_an_unsound_registration_and_a_wrong_exit_code(tmp_path):
 def test_leftovers_of_every_kind_and_damage_to_other_software(tmp_path):
     install = rf"""
     CreateShortcut "$DESKTOP\App.lnk" "$INSTDIR\app.exe"
-    nsExec::Exec 'sc create AppService binPath= "$INSTDIR\app.exe"'
+    nsExec::Exec 'sc create AppService binPath= "\"$INSTDIR\app.exe\""'
     WriteRegStr HKCU "{RUN}" App "$INSTDIR\app.exe"
     WriteRegStr HKCR .appdoc "" App.Document
     WriteRegStr HKCU Environment APP_HOME $INSTDIR

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from tigersetup_lab.checks.commands import printed
-from tigersetup_lab.checks.contents import same_files
 from tigersetup_lab.checks.convergence import beyond_chance
+from tigersetup_lab.checks.elsewhere import same_files
 from tigersetup_lab.checks.versions import same_version
 from tigersetup_lab.evidence.commands import Command
 from tigersetup_lab.evidence.folders import Folders

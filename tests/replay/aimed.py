@@ -89,6 +89,12 @@ def autostart_names_a_missing_program(machine, check):
 
 
 @snapshot
+def a_service_has_no_quotes(machine, check):
+    service = r"HKLM\System\CurrentControlSet\Services\App"
+    machine["now"]["keys"][service] = {"ImagePath": text(r"C:\My App\app.exe")}
+
+
+@snapshot
 def the_registration_is_doubled(machine, check):
     machine["now"]["keys"] |= {f"{k} again": v for k, v in _registrations(machine).items()}
 

@@ -1,28 +1,31 @@
 """What an install put on the machine."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from ntpath import basename
+from ntpath import dirname
 
 from ..evidence.base import Observed
 from ..evidence.files import VersionInfo
 from ..evidence.folders import fold, inside
 from ..evidence.installation import Installation
-from ..evidence.noise import wildcards
+from ..evidence.noise import is_temporary, wildcards
 from ..evidence.registry import Scope, Value
-from .convergence import without_digits
 from .core import Verdict, fault, holds, judge, judge_each, listed
+from .registration import SERVICE_COMMAND
 from .residue import outermost
 from .versions import same_version
 
 _STARTED = (
     r"*\CurrentVersion\Run\*",
     r"*\App Paths\*\(default)",
-    r"*\Services\*\ImagePath",
+    SERVICE_COMMAND,
     r"*\command\(default)",
     r"*\Uninstall\*\DisplayIcon",
+    r"*\DefaultIcon\(default)",
+    r"*\CLSID\*Server32\(default)",
 )
+# Wine makes a path below the working folder of a URL, and of one that starts with a variable.
+_MISTAKEN_FOR_RELATIVE = re.compile(r"\\(?:[a-z][\w+.-]+:|%\w+%)", re.IGNORECASE)
 
 
 @judge
@@ -52,12 +55,15 @@ def files_present(installation: Installation, paths: Sequence[str]) -> Iterator[
 @judge_each("Each shortcut leads to something.")
 def shortcuts_resolve(installation: Installation) -> Iterator[Verdict]:
     for link in installation.shortcuts:
+        target = link.target or ""
         # Windows has many programs that Wine has not.
-        windows_own = inside(link.target or "", installation.folders.paths["SYSTEMROOT"])
-        if link.target_exists is False and not windows_own:
+        windows_own = inside(target, installation.folders.paths["SYSTEMROOT"])
+        absent = link.target_exists is False and not windows_own
+        temporary = is_temporary(dirname(target), installation.folders)
+        if (absent or temporary) and not _MISTAKEN_FOR_RELATIVE.search(target):
             yield fault(
                 f"{link.path} to lead to an existing file",
-                f"no {link.target or 'target'}",
+                f"no {target or 'target'}" if absent else f"{target}, which is temporary",
                 subject=installation.folders.portable(link.path),
                 remedy="Point the shortcut at a file that the installer writes.",
             )
@@ -118,41 +124,6 @@ def inside_profile(installation: Installation) -> Iterator[Verdict]:
             )
 
 
-@judge
-def in_folder(installation: Installation, folder: str) -> Verdict:
-    return holds(
-        inside(installation.root or "", folder),
-        f"the files in {folder}, as the command line asked",
-        f"them in {installation.root}",
-        subject="%INSTALLROOT%",
-        remedy="Keep the folder's name whole, spaces included.",
-    )
-
-
-@judge_each("Each file of a plain install is there.")
-def same_files(
-    fresh: Installation, found: Installation, incidental: Sequence[str]
-) -> Iterator[Verdict]:
-    """Paths are compared by their ends: an installer may add a folder of its own to the chosen."""
-    if set(fresh.files) <= set(found.files):
-        return
-    ignored = wildcards(*incidental, "*.log", below=True)
-    paths = (path.lower().split("\\") for path in found.written)
-    ends = {"\\".join(parts[start:]) for parts in paths for start in range(len(parts))}
-    # A name with a time or an id in it is another in each install.
-    spare = Counter(without_digits(basename(path)) for path in found.written)
-    spare.subtract(without_digits(basename(name)) for name in fresh.files)
-    for name in fresh.files:
-        absent = name.lower() not in ends and spare[without_digits(basename(name))] < 0
-        if absent and not ignored.fullmatch(rf"{fresh.root}\{name}"):
-            yield fault(
-                f"{name} in {found.root}, as in a plain install",
-                "no such file",
-                subject=rf"%INSTALLROOT%\{name}",
-                remedy="Install it, and exit with a failure code when that fails.",
-            )
-
-
 @judge_each("Each program that it tells Windows to start is installed.")
 def programs_present(installation: Installation) -> Iterator[Verdict]:
     root = installation.root
@@ -163,10 +134,9 @@ def programs_present(installation: Installation) -> Iterator[Verdict]:
             and wildcards(*_STARTED).fullmatch(change.subject)
         ):
             command = installation.folders.expand(str(change.after.data))
-            named = re.match(
-                rf'"?({re.escape(root)}\\[^"]*?\.exe)(?![^", ])', command, re.IGNORECASE
-            )
-            if named and not installation.exists(named[1]):
+            program = rf'"?({re.escape(root)}\\[^"]*?\.(?:exe|dll|ocx|bat|cmd|ico))(?![^", ])'
+            named = re.match(program, command, re.IGNORECASE)
+            if named and not installation.provides(named[1]):
                 yield fault(
                     f"{named[1]}, which {change.subject} names",
                     "no such file",

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from ..evidence.folders import inside
 from ..evidence.installation import Installation
-from ..evidence.registry import Key
+from ..evidence.noise import is_temporary, wildcards
+from ..evidence.registry import VARIABLES, Key, Value
 from .core import Check, Verdict, fault, holds, judge, judge_each, listed, unproved, worst
 from .versions import same_version
 
+SERVICE_COMMAND = r"*\Services\*\ImagePath"
 _COMMANDS = ("UninstallString", "QuietUninstallString", "ModifyPath")
 # In quotes; a path up to its extension, spaces and all; or a first word such as ``cmd``.
 _PROGRAM = re.compile(r'"([^"]*)"?|(\S*\\.*?\.(?:exe|com|bat|cmd))(?=\s|$)|(\S*)', re.IGNORECASE)
@@ -89,24 +91,41 @@ def right_version(entry: Key, versions: Sequence[str]) -> Verdict:
     )
 
 
+def _program(command: str) -> str:
+    match = _PROGRAM.match(command)
+    assert match
+    return next(group for group in match.groups() if group is not None)
+
+
 def _programs(entry: Key, installation: Installation) -> Iterator[tuple[str, str, str]]:
     for name in _COMMANDS:
         if command := installation.folders.expand(entry.text(name)).strip():
-            match = _PROGRAM.match(command)
-            assert match
-            yield name, command, next(group for group in match.groups() if group is not None)
+            yield name, command, _program(command)
+
+
+def _in_quotes(name: str, command: str, key: str, subject: str) -> Iterator[Verdict]:
+    if " " in (program := _program(command)) and not command.startswith('"'):
+        yield fault(
+            f'{name} to start with "{program}" in quotes',
+            f"{command} in {key}",
+            subject=subject,
+            remedy="Quote the path: unquoted, Windows tries C:\\Program.exe first.",
+        )
 
 
 @judge_each("Each registered command quotes a path that has a space.")
 def quoted(entry: Key, installation: Installation) -> Iterator[Verdict]:
-    for name, command, program in _programs(entry, installation):
-        if " " in program and not command.startswith('"'):
-            yield fault(
-                f'{name} to start with "{program}" in quotes',
-                f"{command} in {entry.key}",
-                subject=name,
-                remedy="Quote the path: unquoted, Windows tries C:\\Program.exe first.",
-            )
+    for name, command, _ in _programs(entry, installation):
+        yield from _in_quotes(name, command, entry.key, name)
+
+
+@judge_each("Each service quotes a path that has a space.")
+def services_quoted(installation: Installation) -> Iterator[Verdict]:
+    # Windows Installer adds the quotes itself, and Wine's does not.
+    for change in () if installation.by_windows_installer else installation.changes:
+        if isinstance(change.after, Value) and wildcards(SERVICE_COMMAND).fullmatch(change.subject):
+            command = installation.folders.expand(str(change.after.data)).strip()
+            yield from _in_quotes(change.name, command, change.path, change.path)
 
 
 @judge_each("Each registered command exists.")
@@ -119,13 +138,25 @@ def runnable(entry: Key, installation: Installation) -> Iterator[Verdict]:
             remedy="Register the command that uninstalls the product.",
         )
     for name, _, program in _programs(entry, installation):
-        windows_own = "\\" not in program or inside(
-            program, installation.folders.paths["SYSTEMROOT"]
-        )
-        if not windows_own and not any(map(installation.exists, (program, f"{program}.exe"))):
+        spellings = (program, f"{program}.exe")
+        if "\\" not in program:
+            # It is one of Windows' own, unless the product's was meant.
+            own = (rf"{installation.root}\{spelling}" for spelling in spellings)
+            on_path = any(map(installation.path_entries, VARIABLES))
+            found = on_path or not any(map(installation.provides, own))
+        else:
+            windows_own = inside(program, installation.folders.paths["SYSTEMROOT"])
+            found = windows_own or any(map(installation.provides, spellings))
+        if not found:
             yield fault(
                 f"{name} to name an installed program",
-                f"no {program}",
+                _why_not(program, installation),
                 subject=name,
-                remedy="Register the path at which the uninstaller is really written.",
+                remedy="Register the whole path at which the uninstaller is really written.",
             )
+
+
+def _why_not(program: str, installation: Installation) -> str:
+    if is_temporary(program, installation.folders):
+        return f"{program}, which is temporary"
+    return f"no {program}" if "\\" in program else f"{program} without its folder"

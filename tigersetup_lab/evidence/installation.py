@@ -2,12 +2,13 @@
 
 import ntpath
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from .files import Shortcut
 from .folders import Folders, fold, inside
-from .noise import significant
+from .noise import is_temporary, significant
 from .registry import VARIABLES, Key, Scope, Value
 from .snapshot import FOLDER, Change, Snapshot
 
@@ -15,6 +16,7 @@ _REGISTRATION = re.compile(
     r"HK(LM|CU)\\Software\\(Wow6432Node\\)?Microsoft\\Windows\\CurrentVersion\\Uninstall\\[^\\]+",
     re.IGNORECASE,
 )
+_SHORT_NAME = re.compile(r"[^\\. ]{1,6}~\w{1,3}(?:\.\w{1,3})?")
 _UNINSTALLER = re.compile(r"unins.*\.exe|.*uninstall.*\.exe", re.IGNORECASE)
 
 
@@ -31,6 +33,8 @@ class Installation:
     after: Snapshot
     chosen_root: str | None = None
     """The folder that the installer was told to use, or is known to use."""
+    planted: Sequence[str] = ()
+    """Files that the row put there since `before`."""
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -39,7 +43,8 @@ class Installation:
     @cached_property
     def written(self) -> list[str]:
         """The files that it added or replaced, in the order of writing."""
-        return [change.path for change in self.changes if change.what == "file" and change.after]
+        files = (change.path for change in self.changes if change.what == "file" and change.after)
+        return [path for path in files if path not in self.planted]
 
     @cached_property
     def registrations(self) -> list[Key]:
@@ -121,9 +126,26 @@ class Installation:
         """Whether a file that was not part of the clean machine is there now."""
         return fold(self.folders.expand(path)) in self._present
 
+    def provides(self, path: str) -> bool:
+        """Whether that is such a file, and one that will stay. Its path may have short names."""
+        if is_temporary(path, self.folders):
+            return False
+        folded = fold(self.folders.expand(path))
+        if folded in self._present or not _SHORT_NAME.search(folded):
+            return self._present.get(folded, FOLDER) != FOLDER
+        # Only its first letter is sure to be the long name's.
+        spelt = r"\\".join(
+            rf"{part[0] if part[0].isalnum() else ''}[^\\]+"
+            if _SHORT_NAME.fullmatch(part)
+            else re.escape(part)
+            for part in folded.split("\\")
+        )
+        matches = filter(re.compile(spelt).fullmatch, self._present)
+        return any(self._present[match] != FOLDER for match in matches)
+
     @cached_property
-    def _present(self) -> set[str]:
-        return {path.lower() for path in self.after.now.files}
+    def _present(self) -> dict[str, str]:
+        return {path.lower(): content for path, content in self.after.now.files.items()}
 
     @cached_property
     def _busiest_folder(self) -> str | None:

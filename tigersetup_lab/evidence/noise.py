@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
+from ..guest.context import HOME
 from .folders import Folders, inside
 from .snapshot import Change, Snapshot, changes
 
@@ -67,7 +68,8 @@ def wildcards(*patterns: str, below: bool = False) -> re.Pattern[str]:
 
 
 def is_temporary(path: str, folders: Folders) -> bool:
-    return any(inside(path, folders.expand(folder)) for folder in _TEMPORARY)
+    """The lab's own folder counts too: it stands for wherever the installer was downloaded to."""
+    return any(inside(path, folders.expand(folder)) for folder in (*_TEMPORARY, str(HOME)))
 
 
 def significant(before: Snapshot, after: Snapshot) -> list[Change]:

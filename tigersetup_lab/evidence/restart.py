@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from itertools import zip_longest
 
-from ..guest.context import HOME
 from .files import Identity
 from .folders import fold, inside
 from .noise import is_temporary
@@ -62,11 +61,11 @@ def _queue(snapshot: Snapshot) -> list[tuple[str, str, bool]]:
         (_path(source), _path(target), target.startswith("!"))
         for source, target in zip_longest(names[::2], names[1::2], fillvalue="")
     )
-    # Nearly every uninstaller queues its temporary copy. Snapshots leave the lab's folder out.
+    # Nearly every uninstaller queues its temporary copy.
     return [
         (source, target, replacing)
         for source, target, replacing in entries
-        if target or not (is_temporary(source, snapshot.folders) or inside(source, str(HOME)))
+        if target or not is_temporary(source, snapshot.folders)
     ]
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from ..capabilities import Capability
 from ..evidence.commands import Command
 from ..evidence.installation import Installation
 from ..evidence.noise import significant
@@ -22,10 +23,14 @@ class Attempt:
     role: str
     """Who ran, in words that are the same in every row: ``installer``, ``uninstaller``."""
 
+    @property
+    def on_clean_machine(self) -> bool:
+        return self.start.after is self.installation.before
+
     @cached_property
     def changes(self) -> list[Change]:
         """What this run did."""
-        if self.start.after is self.installation.before:
+        if self.on_clean_machine:
             return self.installation.changes
         return significant(self.start.after, self.installation.after)
 
@@ -33,9 +38,9 @@ class Attempt:
     def finished(self) -> bool:
         return self.command.end in ("exited", "left running")
 
-    def not_excused_by(self, what: str) -> "Attempt":
-        """Return it for a row whose very point is that the machine lacks `what`."""
-        lacked = [other for other in self.command.lacked if other != what]
+    def not_excused_by(self, *what: str) -> "Attempt":
+        """Return it for a row in which the lack of `what` cannot explain a failure."""
+        lacked = [other for other in self.command.lacked if other not in what]
         return replace(self, command=self.command.model_copy(update={"lacked": lacked}))
 
 
@@ -49,3 +54,13 @@ class References:
     """What differed between two such installs: time stamps and ids."""
     residents: set[str] = field(default_factory=set)
     """The names of programs that the installer launches and leaves running."""
+    survived: set[str] = field(default_factory=set)
+    """What a plain install reached for in vain, and did without."""
+
+    def excusable(self, attempt: Attempt) -> Command:
+        """Return its command, with only those lacks that might have made it fail."""
+        if attempt.role != "installer":
+            return attempt.command
+        # Over an earlier install it may need a tool, such as PowerShell, for something else.
+        idle = self.survived if attempt.on_clean_machine else self.survived & {Capability.INTERNET}
+        return attempt.not_excused_by(*idle).command

@@ -10,7 +10,7 @@ from ..checks.commands import ended_well
 from ..checks.convergence import beyond_chance, converged, differences
 from ..checks.core import Check, under, worst
 from ..checks.path import path_respected
-from ..checks.registration import can_uninstall, no_uninstaller, sound_registration
+from ..checks.registration import can_uninstall, no_uninstaller, services_quoted, sound_registration
 from ..checks.residue import left_as_found
 from ..evidence.base import Probe, collected
 from ..evidence.commands import Command, Run, Until
@@ -40,8 +40,8 @@ class Lifecycle:
     def __init__(self, row: Row, package: Package, references: References) -> None:
         self.row, self.package, self._references = row, package, references
         self.successes = package.matrix.installer.success_exit_codes
-        # What the smoke commands wrote is the program's doing, not the installer's.
-        self._by_the_program: set[str] = set()
+        # What the smoke commands or the row wrote is not the installer's doing.
+        self._users_own: set[str] = set()
         self._queued: dict[str, Identity] = {}
 
     def install(
@@ -66,12 +66,19 @@ class Lifecycle:
         return self._require_install(self.attempt("previous", previous=True))
 
     def upgrade(self, earlier: Installation, step: str = "upgrade") -> Installation:
-        """Edit the declared settings, install the new version, and check that they survive."""
+        """Edit the declared settings, add a file, install the new version, and see them survive."""
         settings = [*map(earlier.folders.expand, self.package.matrix.expected.settings_files)]
         # A blank line is an edit that every settings format tolerates.
         edits = [WriteFile(path=path, text="\r\n", append=True) for path in settings]
-        attempt = self.attempt(step, *edits, over=earlier)
+        notes = [rf"{earlier.root}\Later notes.txt"] if earlier.root else []
+        additions = (WriteFile(path=path, text="mine") for path in notes)
+        attempt = self.attempt(step, *edits, *additions, over=earlier)
+        attempt = replace(attempt, installation=replace(attempt.installation, planted=notes))
+        self._users_own.update(notes)
         installed = self.judge(attempt)
+        if notes:
+            spared_notes = survival.files_spared("damage.lost", notes, attempt.start, installed)
+            self.row.add(spared_notes, under=step)
         if settings:
             spared = [path for path in settings if self.package.installer.spares_edited(path)]
             kept = survival.settings_kept(
@@ -136,11 +143,14 @@ class Lifecycle:
         """Check the registration, the shortcuts, and what ``lab-matrix.json`` expects."""
         versions = self.package.versions
         self.row.add(
-            self._whole(installation), sound_registration(installation, versions), under=step
+            self._whole(installation),
+            sound_registration(installation, versions),
+            services_quoted("service.quoted", installation),
+            under=step,
         )
         if not versions:
             self.row.untested("the registered version, since nothing states the release's")
-        self._by_the_program |= try_product(self.row, self.package, installation.folders, step)
+        self._users_own |= try_product(self.row, self.package, installation.folders, step)
 
     def uninstall(
         self,
@@ -174,7 +184,7 @@ class Lifecycle:
         by_msi = (
             installed.by_windows_installer or self.package.installer.technology.kind == MSI.kind
         )
-        allowed = [*kept, *self.package.staying, *self._by_the_program]
+        allowed = [*kept, *self.package.staying, *self._users_own]
         return left_as_found(left.before, left.after, installed.folders, allowed, by_msi=by_msi)
 
     def differences(self, fresh: Installation, found: Installation) -> list[Change]:
@@ -183,7 +193,7 @@ class Lifecycle:
     def incidental(self, installation: Installation) -> list[str]:
         """Patterns for files that are no part of the product: records, settings, its output."""
         settings = map(installation.folders.expand, self.package.matrix.expected.settings_files)
-        return [*self.package.installer.technology.private_files, *settings, *self._by_the_program]
+        return [*self.package.installer.technology.private_files, *settings, *self._users_own]
 
     def equals_fresh(self, found: Installation, step: str) -> None:
         """Compare with a plain install. This may start over, so it comes last in a row."""
@@ -261,7 +271,7 @@ class Lifecycle:
         ]
 
     def _require_install(self, attempt: Attempt) -> Installation:
-        command, installation = attempt.command, attempt.installation
+        command, installation = self._references.excusable(attempt), attempt.installation
         checks, whole = self._ending(attempt), under(command.name, self._whole(installation))
         removable = [] if can_uninstall(installation) else [no_uninstaller()]
         blame.excuse(self.row, command, [*checks, *whole, *removable])
@@ -270,6 +280,8 @@ class Lifecycle:
         # With a wrong exit code alone, the install may still be whole.
         if not attempt.finished or not installation.registration or not attempt.changes:
             blame.require(self.row, command, checks)
+        if any(attempt is plain for plain in self._references.plain.values()):
+            self._references.survived.update(command.lacked)
         return installation
 
     def _uninstall_command(self, installation: Installation, step: str) -> Run:
