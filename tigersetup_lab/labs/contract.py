@@ -96,8 +96,8 @@ class Lab(Protocol):
     def run(self, work: Work, lease: Lease, output: Path) -> LabRun:
         """Do one job or scenario. Its artifacts arrive in a new folder below `output`."""
 
-    def anticipate(self, baseline: str) -> None:
-        """Learn that a clean machine of this baseline is wanted next. A lab may ignore it."""
+    def anticipate(self, baseline: str | None) -> None:
+        """Learn which baseline the next row starts from, if any. A lab may ignore it."""
 
     def close(self) -> None:
         """Release everything that this process holds."""

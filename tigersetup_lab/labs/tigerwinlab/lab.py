@@ -88,7 +88,7 @@ class TigerWinLab:
             raise LabError(f"TigerWinLab has no baseline {baseline}. Its baselines are: {known}.")
         return machines[baseline.lower()]
 
-    def anticipate(self, baseline: str) -> None:
+    def anticipate(self, baseline: str | None) -> None:
         """Nothing to do: only a lease may start a machine."""
 
     def run(self, work: Work, lease: Lease, output: Path) -> LabRun:

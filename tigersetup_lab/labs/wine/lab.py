@@ -88,11 +88,11 @@ class WineLab:
     def vm_state(self, baseline: str) -> VmState:
         return self._claims[baseline].state()
 
-    def anticipate(self, baseline: str) -> None:
-        if self._spare:
-            self._wanted_next = baseline
-        else:
-            self._spare = self._new_machine(baseline, Conditions())
+    def anticipate(self, baseline: str | None) -> None:
+        self._wanted_next = baseline
+        # A spare that there is may be this row's, so it stays until the row has its machine.
+        if not self._spare:
+            self._renew_spare()
 
     def run(self, work: Work, lease: Lease, output: Path) -> LabRun:
         if lease.baseline not in self._claims:
@@ -137,13 +137,15 @@ class WineLab:
         else:
             machine = self._new_machine(lease.baseline, lease.conditions)
         self._machines[lease.baseline] = machine
+        self._renew_spare()
+        return machine
+
+    def _renew_spare(self) -> None:
         if self._spare and self._wanted_next not in (None, self._spare.baseline):
             self._retire(self._spare)
             self._spare = None
         if self._wanted_next and not self._spare:
             self._spare = self._new_machine(self._wanted_next, Conditions())
-        self._wanted_next = None
-        return machine
 
     def _new_machine(self, baseline: str, conditions: Conditions) -> Machine:
         # Always from the caller's thread: a sandbox dies with the thread that started it.
