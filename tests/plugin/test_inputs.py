@@ -1,4 +1,5 @@
 import pytest
+from support import check
 
 ROWS = """
     @pytest.mark.parametrize("n", [case("M1", 1), case("M10", 2, checkpoint=True)])
@@ -36,6 +37,7 @@ def test_rows_are_selected_by_id_marker_or_keyword(suite, selection, chosen):
         ("--lab=qemu", "Use --lab wine or --lab tigerwinlab"),
         ("--lab-repeat=0", "from 1 to 20"),
         ("--lab-baseline=Win7", "Use one of TigerWinLab-Win11-Clean"),
+        ("--lab-baseline=TigerWinLab-Win12", "which the Wine lab lacks. Use one of"),
         ("--lab=tigerwinlab", "the product must be named"),
     ],
 )
@@ -88,6 +90,43 @@ def test_options_work_in_the_configuration_file(suite, pytester, msi_sample):
     outcome = suite(ROWS)
     assert list(outcome.statuses) == ["M10"]
     assert outcome.record("M10")["package"]["installer"]["technology"] == "MSI"
+
+
+def test_a_prerequisite_in_the_configuration_file_is_relative_to_it(suite, pytester, fake_lab):
+    (pytester.mkdir("elsewhere") / "a.ini").write_text("[pytest]\nlab_prerequisite = Gone.exe /q")
+    outcome = suite(ROWS, "-c", "elsewhere/a.ini", "test_rows.py")
+    assert f"{pytester.path}/elsewhere/Gone.exe: No such" in refusal(outcome, fake_lab)
+
+
+def test_a_key_of_the_wrong_type_is_refused(suite, pytester, fake_lab):
+    pytester.makepyprojecttoml('[tool.pytest.ini_options]\nlab_rows = ["M1"]')
+    assert "lab_rows is a list. Write it as one string" in refusal(suite(ROWS), fake_lab)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["-n2", "--lab-rows=clen"], "Did you mean clean?"),
+        (["-n2", "--dist=each"], "Leave out --dist each"),
+        (["--lab-installer", "Other.exe"], "check takes one installer"),
+        (["--lab-session", "--lab-strict"], "--lab-session: expected one argument"),
+    ],
+)
+def test_check_refuses_with_the_cause(tmp_path, fake_lab, nsis_sample, options, message):
+    assert message in refusal(check(tmp_path, nsis_sample[-1], *options), fake_lab)
+
+
+@pytest.mark.wine
+def test_check_ignores_the_folders_own_pytest_set_up(tmp_path, nsis_sample):
+    keys = "strict = true\nof_another_plugin = 1\nusefixtures = database\ntimeout = 0.001"
+    (tmp_path / "pytest.ini").write_text(f"[pytest]\n{keys}")
+    assert check(tmp_path, nsis_sample[-1], "--lab-rows=offline").statuses == {"offline": "PASS"}
+
+
+def test_check_needs_no_automatic_loading_of_plugins(tmp_path, nsis_sample):
+    environment = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    outcome = check(tmp_path, nsis_sample[-1], "--collect-only", env=environment)
+    assert (outcome.exit_code, "test_clean" in outcome.output) == (0, True)
 
 
 def test_collecting_needs_no_lab_and_writes_nothing(suite, fake_lab):

@@ -17,10 +17,11 @@ Every other option of pytest works too, such as -n 2, -x, --lf and --junitxml.""
 
 # The folder's own pytest set-up is for its own tests; only its lab_* keys apply here.
 _ISOLATION = (
-    *("-p", "tigersetup_lab.plugin.check_command"),
+    *("-p", "tigersetup_lab", "-p", "tigersetup_lab.plugin.check_command"),
     *("--noconftest", "--import-mode=importlib", "--assert=plain"),
     *("-o", "addopts=", "-o", "filterwarnings=", "-o", "required_plugins="),
     *("-o", "python_files=test_*.py", "-o", "python_functions=test_*"),
+    *("-o", "usefixtures=", "-o", "timeout=0", "-o", "strict=false", "-o", "strict_config=false"),
 )
 # The summary tells each cause once; pytest would tell it again for every row.
 _BRIEF = ("--tb=no", "-rN", "--no-header")
@@ -35,6 +36,8 @@ def main(arguments: list[str]) -> int:
     installer = next((w for w in plain if w.lower().endswith((".exe", ".msi"))), None)
     if not plain or (installer is None and plain[0] != words[0]):
         raise InputError("Name the installer: tigersetup-lab check App-Setup.exe")
+    if any(word.startswith(options.flag("installer")) for word in words):
+        raise InputError("check takes one installer. Leave out --lab-installer.")
     installer = installer or plain[0]
     words.remove(installer)
     return pytest.main([*_ISOLATION, *_BRIEF, f"--lab-installer={installer}", *words])

@@ -1,12 +1,11 @@
 """The pytest plugin. Until a row is collected it only adds options, markers and fixtures."""
 
 from collections.abc import Generator
-from functools import cached_property
-from typing import Any
 
 import pytest
 
 from . import options
+from .controller import Controller
 from .declaring import FAMILIES, is_row
 from .fixtures import lab_sessions, lab_settings, lifecycle, package, row
 
@@ -34,6 +33,8 @@ def pytest_configure(config: pytest.Config) -> None:
     for marker, meaning in markers.items():
         config.addinivalue_line("markers", f"{marker}: {meaning}")
     config.pluginmanager.register(_Activation(config))
+    if not hasattr(config, "workerinput"):
+        config.pluginmanager.register(Controller(config))
 
 
 class _Activation:
@@ -50,31 +51,9 @@ class _Activation:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None]:
-        if not any(map(is_row, items)) and not options.given(self._config, "rows"):
+        expected = options.given(self._config, "rows") or options.typed_a_product(self._config)
+        if not (expected or any(map(is_row, items))):
             return (yield)
         from .runner import Runner
 
         return (yield from Runner.of(self._config).choose(items))
-
-    @pytest.hookimpl(optionalhook=True)
-    def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput["lab_run"] = options.run_id(self._config)
-        node.workerinput["lab_run_existed"] = self._run_existed
-        if not node.gateway.spec.popen or node.gateway.spec.chdir:
-            from .runner import Runner
-
-            node.workerinput["lab_package"] = Runner.of(self._config).packed_package
-
-    @cached_property
-    def _run_existed(self) -> bool:
-        """Asked once: a worker that replaces a crashed one finds this run's own folder."""
-        return options.run_folder(self._config).exists()
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        # An xdist controller collects nothing, and learns of the rows from its workers.
-        if plan := getattr(report, "lab_plan", None):
-            from .recorder import Recorder
-
-            if not hasattr(self._config, "workerinput"):
-                Recorder.of(self._config).receive_plan(plan)

@@ -56,8 +56,14 @@ def joined(arguments: Iterable[str]) -> list[str]:
     path for a test's, and looks there.
     """
     with_value = {flag(name) for name, (kind, _) in _OPTIONS.items() if kind}
-    words = iter(arguments)
-    return [f"{word}={next(words, '')}" if word in with_value else word for word in words]
+    words: list[str] = []
+    for word in arguments:
+        # After an empty variable, the next option stands where the value should.
+        if words and words[-1] in with_value and not word.startswith("--lab"):
+            words[-1] += f"={word}"
+        else:
+            words.append(word)
+    return words
 
 
 def misled_pytest(config: pytest.Config) -> bool:
@@ -90,10 +96,15 @@ def given(config: pytest.Config, name: str) -> Any:
     if on_command_line == "":
         raise pytest.UsageError(f"{flag(name)} is empty. Give it a value, or leave it out.")
     value = on_command_line or config.getini(_key(name))
+    if isinstance(value, list) and not _OPTIONS[name][0].endswith("..."):
+        raise pytest.UsageError(f"{_key(name)} is a list. Write it as one string.")
+    in_file = not on_command_line and config.inipath
+    home = in_file.parent if in_file else config.invocation_params.dir
     if value and _OPTIONS[name][0] in ("FILE", "DIR"):
-        in_file = not on_command_line and config.inipath
-        home = in_file.parent if in_file else config.invocation_params.dir
         return home / Path(value).expanduser()
+    if name == "prerequisite" and in_file:
+        # Joined as text, since the switches after the file's name may hold slashes.
+        value = [os.path.join(home, line) for line in value]  # noqa: PTH118
     return value or None
 
 
@@ -104,6 +115,12 @@ def all_given(config: pytest.Config) -> dict[str, Any]:
 
 def names_an_input(config: pytest.Config) -> bool:
     return any(config.getoption(_key(name)) for name in ("installer", "package", "run"))
+
+
+def typed_a_product(config: pytest.Config) -> bool:
+    """Whether this very command names one. A configuration file also serves runs without rows."""
+    typed = {str(word).partition("=")[0] for word in config.invocation_params.args}
+    return bool(typed & {flag("installer"), flag("package")})
 
 
 def run_id(config: pytest.Config) -> str:

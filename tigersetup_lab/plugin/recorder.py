@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from ..checks.core import listed
 from ..errors import ResultsError
 from ..results.folder import REPORT, RunFolder
 from ..results.record import RowRecord
@@ -12,24 +13,18 @@ from ..results.saved import SavedRun
 from ..running import transfer
 from . import html, junit, options
 from .declaring import DECISIVE_ROW
+from .outcomes import complaint
+from .single import SinglePlugin
 from .terminal import Terminal
 
-_RECORDER = pytest.StashKey["Recorder"]()
 
-
-class Recorder:
-    @classmethod
-    def of(cls, config: pytest.Config) -> "Recorder":
-        if _RECORDER not in config.stash:
-            config.stash[_RECORDER] = cls(config)
-            config.pluginmanager.register(config.stash[_RECORDER])
-        return config.stash[_RECORDER]
-
+class Recorder(SinglePlugin):
     def __init__(self, config: pytest.Config) -> None:
-        self._config = config
+        super().__init__(config)
         self._folder = RunFolder(options.run_folder(config))
         self._records: dict[str, RowRecord] = {}
         self._unsaved: str | None = None
+        self._uncounted: str | None = None
         self._report_problem: str | None = None
         self.terminal = Terminal(config)
 
@@ -76,8 +71,10 @@ class Recorder:
             self._refresh(row)
         with self._saving():
             self._folder.write_summary(self._records.values())
-        if self._unproved() and session.exitstatus == pytest.ExitCode.OK:
-            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+        if session.exitstatus == pytest.ExitCode.OK:
+            self._uncounted = self._failed_regardless()
+            if self._unproved():
+                session.exitstatus = pytest.ExitCode.TESTS_FAILED
         junit.describe(self._config, list(self._records.values()))
         self._write_report()
 
@@ -89,10 +86,18 @@ class Recorder:
         except Exception as error:  # noqa: BLE001 - it must cost neither the verdict nor JUnit's file
             self._report_problem = f"{type(error).__name__}: {error}"
 
+    def _failed_regardless(self) -> str | None:
+        """An xfail mark or `pytest.exit` can keep a row's failure from pytest's own count."""
+        strict = bool(options.given(self._config, "strict"))
+        failed = [row for row, each in self._records.items() if complaint(each, strict=strict)]
+        if not failed:
+            return None
+        return f"The run fails, whatever pytest counted, because of {listed(failed)}."
+
     def _unproved(self) -> str | None:
         """Return why a run in which nothing failed is still no success."""
-        if self._unsaved:
-            return self._unsaved
+        if known := self._unsaved or self._uncounted:
+            return known
         if all(record.status == "SKIP" for record in self._records.values()):
             return "Every row was skipped, so nothing was tested."
         decisive = self._records.get(self._config.stash.get(DECISIVE_ROW, ""))

@@ -13,44 +13,36 @@ from typing import Any
 
 import pytest
 
-from ..errors import InputError, LabError, ResultsError
-from ..evidence.base import EvidenceMissing
+from ..errors import InputError, LabError
 from ..installers.package import Package
 from ..labs.contract import Lab
 from ..results import text
 from ..results.folder import RunFolder
-from ..results.record import Error, RowRecord, Skip
+from ..results.record import Error, RowRecord
 from ..results.schemas import validator
 from ..running import transfer
 from ..running.attempts import References
 from ..running.choose_lab import lab_name, open_lab
 from ..running.choose_package import Packages
-from ..running.plan import Declaration, refuse_missing_inputs
-from ..running.row import Row, RowEnded
+from ..running.plan import Declaration, refuse_missing_inputs, refuse_other_baselines
+from ..running.row import Row
 from ..running.sessions import Sessions
 from ..running.settings import Settings
 from . import options, selection
+from .controller import REFUSAL
+from .outcomes import Outcomes
 from .recorder import Recorder
+from .single import SinglePlugin
 from .terminal import uncaptured
 
-_RUNNER = pytest.StashKey["Runner"]()
 
-
-class Runner:
-    @classmethod
-    def of(cls, config: pytest.Config) -> "Runner":
-        if _RUNNER not in config.stash:
-            config.stash[_RUNNER] = cls(config)
-            config.pluginmanager.register(config.stash[_RUNNER])
-        return config.stash[_RUNNER]
-
+class Runner(SinglePlugin):
     def __init__(self, config: pytest.Config) -> None:
-        self._config = config
+        super().__init__(config)
         self._from_controller: dict[str, Any] = getattr(config, "workerinput", {})
         self._worker: str | None = self._from_controller.get("workerid")
         self._rows: dict[pytest.Item, Declaration] = {}
         self._records: dict[pytest.Item, RowRecord] = {}
-        self._running: dict[pytest.Item, Row] = {}
         self._plan_sent = False
         self.references: dict[tuple[int, str], References] = {}
 
@@ -65,6 +57,10 @@ class Runner:
             packed, files = self._from_controller["lab_package"]
             packages.named = transfer.unpack(packed, files, self._borrowed / "inputs")
         return packages
+
+    @cached_property
+    def _outcomes(self) -> Outcomes:
+        return Outcomes(self._unstarted, strict=self.settings.strict)
 
     @cached_property
     def _folder(self) -> RunFolder:
@@ -107,19 +103,30 @@ class Runner:
         yield
         selection.order_by_baseline(items, rows)
         self._rows = {item: rows[item] for item in items if item in rows}
+        with self._refusals(items):
+            if items and not self._rows and options.typed_a_product(self._config):
+                raise InputError(
+                    "None of the selected tests is a row, so the installer would not be tested. "
+                    "Select tests that use the fixture `row`, or run `tigersetup-lab check`."
+                )
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         # Rows bring hundreds of model classes, which every full collection would walk again.
         gc.freeze()
         self._rows = {item: self._rows[item] for item in session.items if item in self._rows}
-        if self._rows and not self._config.option.collectonly and not session.testsfailed:
+        given = self._config.option
+        stopped = session.testsfailed and not given.continue_on_collection_errors
+        only_lists = given.collectonly or getattr(given, "setupplan", False)
+        if self._rows and not (stopped or only_lists):
             with self._refusals(session.items):
                 self._prepare()
 
     def _prepare(self) -> None:
         if self._from_controller.get("lab_run_existed"):
             self._folder.refuse_existing()
+        if self._from_controller.get("lab_dist") == "each":
+            raise InputError("A row has one result, so it runs once. Leave out --dist each.")
         if lab_name(self.settings) == "tigerwinlab":
             if self._worker:
                 raise InputError("TigerWinLab runs rows in series. Leave out -n and --tx.")
@@ -130,9 +137,12 @@ class Runner:
                 )
             if self.settings.rows:
                 refuse_missing_inputs(self._rows.values(), self._packages.named)
+        else:
+            refuse_other_baselines(self._rows.values())
         packages = {item: self.package_of(item) for item in self._rows}
         self._anticipate(list(self._rows))
         self._records = {i: row.record(self.lab, packages[i]) for i, row in self._rows.items()}
+        self._config.pluginmanager.register(self._outcomes)
         # Slow to import, and free while the first machine boots.
         validator("row")
         if not self._worker:
@@ -140,10 +150,9 @@ class Runner:
             Recorder.of(self._config).begin(list(self._records.values()))
 
     def _anticipate(self, items: list[pytest.Item]) -> None:
-        for item in items:
-            if not self._rows[item].obstacle(self.lab, self.package_of(item)):
-                self.lab.anticipate(self._rows[item].baseline)
-                return
+        rows = ((self._rows[item], self.package_of(item)) for item in items)
+        baselines = (row.baseline for row, package in rows if not row.obstacle(self.lab, package))
+        self.lab.anticipate(next(baselines, None))
 
     def package_of(self, item: pytest.Item) -> Package:
         return self._packages.for_row(self._rows[item].traits, self._rows[item].family)
@@ -153,100 +162,50 @@ class Runner:
         return Sessions(self.lab, f"{run}-{self._worker}" if self._worker else run, self._announce)
 
     def start(self, item: pytest.Item, sessions: Sessions) -> Row:
-        declared, package, record = self._rows[item], self.package_of(item), self._records[item]
-        record.error = Error(message="The row did not finish.")
-        row = self._running[item] = Row(
-            record.model_copy(deep=True),
-            self._folder,
-            sessions,
-            package.matrix.accept,
-            self._show_step,
-        )
+        if item not in self._records:
+            pytest.fail(
+                "This test asks for the fixture `row` while it runs, which is too late to plan "
+                "it. Name `row` among its arguments.",
+                pytrace=False,
+            )
+        declared, package = self._rows[item], self.package_of(item)
+        self._records[item].error = Error(message="The row did not finish.")
+        record = self._records[item].model_copy(deep=True)
+        record.skip = declared.obstacle(self.lab, package)
+        row = Row(record, self._folder, sessions, package.matrix.accept, self._show_step)
+        self._outcomes.running[item] = row
+        if earlier := self._outcomes.failures.get(declared.id):
+            row.note_earlier_failure(earlier)
         if not self._worker:
             Recorder.of(self._config).terminal.start_row(declared.id)
         return row
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> Generator[None, object, object]:
-        """Turn the row's checks into the test's outcome."""
-        __tracebackhide__ = True
-        if (row := self._running.get(pyfuncitem)) is None:
-            return (yield)
-        try:
-            yield
-        except (RowEnded, EvidenceMissing) as ending:
-            row.finish(ending)
-        except BaseException as error:
-            if isinstance(error, pytest.skip.Exception):
-                row.record.skip = Skip(reason=error.msg or "skipped", lacking="package")
-                row.finish()
-            else:
-                row.finish(error)
-                raise
-        else:
-            row.finish()
-        self._conclude(row.record)
-        return True
-
-    def _conclude(self, record: RowRecord) -> None:
-        strict = self.settings.strict
-        if record.skip and strict and record.skip.lacking == "lab":
-            pytest.fail(text.plain(f"--lab-strict: {record.skip.reason}"), pytrace=False)
-        if record.skip:
-            pytest.skip(text.plain(record.skip.reason))
-        if record.status in ("FAIL", "ERROR") or (strict and record.status == "WARN"):
-            pytest.fail(text.failure(record), pytrace=False)
+    def _unstarted(self, item: pytest.Item) -> Row | None:
+        if item not in self._records:
+            return None
+        return Row(self._records[item].model_copy(deep=True), self._folder, self.new_sessions())
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_call(self, item: pytest.Item) -> None:
-        __tracebackhide__ = True
-        if (row := self._running.get(item)) is None:
-            return
-        declared = self._rows[item]
-        if obstacle := declared.obstacle(self.lab, self.package_of(item)):
-            row.record.skip = obstacle
-            row.finish()
-            self._conclude(row.record)
-        row.need(*declared.capabilities)
-        order = list(self._rows)
-        if not self._worker:
-            self._anticipate(order[order.index(item) + 1 :])
-
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_makereport(
-        self, item: pytest.Item, call: pytest.CallInfo[None]
-    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-        report = yield
         if item not in self._records:
-            return report
-        if self._worker and not self._plan_sent:
+            return
+        self._outcomes.running[item].need(*self._rows[item].capabilities)
+        # A worker is not told which rows it will get.
+        order = [item] if self._worker else list(self._rows)
+        self._anticipate(order[order.index(item) + 1 :])
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        """A worker's reports carry what the controller has no other way to learn."""
+        report = yield
+        if self._worker and item in self._records and not self._plan_sent:
             self._plan_sent = True
             vars(report).update(lab_plan=[r.model_dump_json() for r in self._records.values()])
-        if report.when == "call" or (report.when == "setup" and not report.passed):
-            try:
-                record = self._final_record(item, report, call)
-            except ResultsError as error:
-                item.session.shouldfail = "results cannot be saved"
-                vars(report).update(lab_unsaved=str(error))
-            else:
-                vars(report).update(lab_row=record.row, lab_status=record.status)
-                if self._borrowed:
-                    vars(report).update(lab_files=transfer.collect(self._folder))
+        if self._borrowed and hasattr(report, "lab_row"):
+            vars(report).update(lab_files=transfer.collect(self._folder))
         return report
-
-    def _final_record(
-        self, item: pytest.Item, report: pytest.TestReport, call: pytest.CallInfo[None]
-    ) -> RowRecord:
-        row = self._running.pop(item, None)
-        row = row or Row(self._records[item], self._folder, self.new_sessions())
-        if call.excinfo and isinstance(call.excinfo.value, ResultsError):
-            raise call.excinfo.value
-        if call.excinfo and not row.record.finished:
-            # It never got as far as its body: a mark skipped it, or a fixture broke.
-            if report.skipped:
-                row.record.skip = Skip(reason=str(call.excinfo.value), lacking="package")
-            row.finish(None if report.skipped else call.excinfo.value)
-        return row.record
 
     def _show_step(self, name: str) -> None:
         if not self._worker:
@@ -268,7 +227,7 @@ class Runner:
             if not self._worker:
                 raise pytest.UsageError(str(error)) from None
             # A worker's exception would end as an internal error; a collection error is relayed.
-            failed = pytest.CollectReport("tigersetup-lab", "failed", str(error), None)
+            failed = pytest.CollectReport(REFUSAL, "failed", str(error), None)
             self._config.hook.pytest_collectreport(report=failed)
             (items or []).clear()
 

@@ -2,11 +2,13 @@
 
 import inspect
 import re
+from collections.abc import Collection
 from typing import Any
 
 import pytest
 
 from ..baselines import WIN11
+from ..capabilities import Need
 from ..errors import InputError
 from ..running.plan import Declaration, chosen_ids, refuse_bad_ids
 from ..running.settings import Settings
@@ -24,14 +26,7 @@ def declare(items: list[pytest.Item], settings: Settings) -> dict[pytest.Item, D
 
 
 def _declaration(item: pytest.Item, settings: Settings) -> Declaration:
-    marks = [
-        dict(mark.kwargs) | dict(zip(["id"], mark.args, strict=False))
-        for mark in item.iter_markers("lab_row")
-    ]
-    if unknown := {key for mark in marks for key in mark} - {"id", "baseline", "needs"}:
-        raise InputError(
-            f"{item.nodeid}: lab_row takes id, baseline and needs, not {min(unknown)}."
-        )
+    marks = [_keywords(item, mark) for mark in item.iter_markers("lab_row")]
 
     def closest(key: str) -> Any:
         return next((mark[key] for mark in marks if mark.get(key)), None)
@@ -45,6 +40,24 @@ def _declaration(item: pytest.Item, settings: Settings) -> Declaration:
         needs=[need for mark in marks for need in mark.get("needs", ())],
         purpose=" ".join(summary.partition("\n\n")[0].split()),
     )
+
+
+def _keywords(item: pytest.Item, mark: pytest.Mark) -> dict[str, Any]:
+    """Refuse what would be dropped in silence: a row would pass without what it needs."""
+    given = dict(mark.kwargs) | dict(zip(["id"], mark.args, strict=False))
+    needs = given.get("needs", ())
+    if (
+        len(mark.args) > 1
+        or given.keys() - {"id", "baseline", "needs"}
+        or not all(isinstance(given.get(key) or "", str) for key in ("id", "baseline"))
+        or not (isinstance(needs, Collection) and all(isinstance(n, Need) for n in needs))
+    ):
+        words = [*map(repr, mark.args), *(f"{key}={value!r}" for key, value in mark.kwargs.items())]
+        raise InputError(
+            f"{item.nodeid}: lab_row takes id, baseline and needs, not ({', '.join(words)}). "
+            'Write it as lab_row(id="W2", baseline=WIN10, needs=[Capability.UAC]).'
+        )
+    return given
 
 
 def keep_named(

@@ -35,9 +35,11 @@ def explained(failed: Command, installer: Installer, log: Sequence[str]) -> Comm
 
 def excuse(row: Row, command: Command, checks: Sequence[Check]) -> None:
     """Skip the row if one of these fails and the lab may be the reason."""
-    if command.lacked and worst(checks) == "FAIL":
+    failure = next((check for check in checks if check.status == "FAIL"), None)
+    if command.lacked and failure:
         hints = "".join(f"; try {hint}" for what, hint in _HINTS.items() if what in command.lacked)
         wanted = " and ".join(command.lacked)
+        row.untested(f"whether this is the installer's fault: {failure.message}")
         row.skip(f"the lab lacks {wanted}, which the installer needs{hints}", lacking="lab")
 
 

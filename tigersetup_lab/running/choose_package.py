@@ -1,5 +1,6 @@
 """From the settings to a package: the one that was named, or else a fitting sample."""
 
+import filecmp
 import os
 import re
 import tomllib
@@ -80,10 +81,15 @@ class Packages:
                 raise InputError(f"--lab-{option} names {path}, which does not exist. Correct it.")
         if settings.manifests:
             refuse_incomplete(settings.manifests)
+        installer = open_installer(settings.installer, switches)
+        previous = open_installer(settings.previous, switches) if settings.previous else None
+        if previous and filecmp.cmp(previous.path, installer.path, shallow=False):
+            self._announce(f"{previous.path.name} is the installer itself: no upgrade is tested")
+            previous = None
         package = Package(
-            installer=open_installer(settings.installer, switches),
+            installer=installer,
             matrix=matrix,
-            previous=open_installer(settings.previous, switches) if settings.previous else None,
+            previous=previous,
             prerequisites=[prerequisite(n, *each) for n, each in enumerate(needed, start=1)],
             legacy=settings.legacy,
             manifests=settings.manifests,

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
+from ..baselines import BASELINES
 from ..capabilities import Capability, Need, Trait
 from ..errors import InputError
 from ..installers.package import Package
@@ -94,6 +95,15 @@ def refuse_missing_inputs(named: Iterable[Declaration], package: Package) -> Non
                 f"--lab-rows names {row.id}, which needs {min(missing)}. "
                 "Give that option, or leave the row out."
             )
+
+
+def refuse_other_baselines(rows: Iterable[Declaration]) -> None:
+    """Only TigerWinLab can have baselines that are not known here."""
+    if row := next((row for row in rows if row.baseline not in BASELINES), None):
+        raise InputError(
+            f"The row {row.id} asks for the baseline {row.baseline}, which the Wine lab lacks. "
+            f"Use one of {', '.join(BASELINES)}."
+        )
 
 
 def chosen_ids(option: str, rows: Sequence[Declaration]) -> set[str]:

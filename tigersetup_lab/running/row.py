@@ -7,7 +7,7 @@ only be interpreting its absence.
 
 import time
 import traceback
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, NoReturn
@@ -16,6 +16,7 @@ from ..capabilities import Capability, Support
 from ..checks.acceptance import accept
 from ..checks.core import Check, Verdict, worst
 from ..evidence.base import EvidenceMissing, Probe
+from ..evidence.commands import Command
 from ..evidence.snapshot import Change, TakeSnapshot
 from ..installers.matrix import Acceptance
 from ..labs.artifacts import file_name
@@ -29,6 +30,7 @@ from .lab_checks import about_lab, adopted, as_requested, lab_status
 from .sessions import Sessions
 
 AS_IT_IS = Conditions()
+_ALWAYS_TRUE = (Verdict, Check, Command, Iterator)
 
 
 class RowEnded(Exception):
@@ -57,6 +59,7 @@ class Row:
         self._on_step = on_step
         self._policy = Policy.FIRST_STEP
         self._judged = False
+        self._breakdown: Error | None = None
         self._changes: dict[str, list[dict[str, str | None]]] = {}
         self._started = time.monotonic()
         record.started_at = datetime.now(UTC)
@@ -84,10 +87,18 @@ class Row:
 
     def check(self, code: str, holds: object, message: str, subject: str | None = None) -> bool:
         """Record one check and go on: ``row.check("docs.present", found, "Ships README.txt")``."""
+        if isinstance(holds, _ALWAYS_TRUE) or callable(holds) or hasattr(holds, "exists"):
+            raise TypeError(
+                f"The condition of {code} is a {type(holds).__name__}, which is always true. "
+                "Give row.check a comparison, or a field such as `exists`; give checks to row.add."
+            )
         return self.add(Verdict("PASS" if holds else "FAIL", message, subject).coded(code))
 
     def need(self, *capabilities: Capability) -> None:
         """Skip the row if the lab lacks one of these. One that it simulates makes it a WARN."""
+        self._require_unfinished()
+        if self.record.skip:
+            raise RowEnded
         offered = self.sessions.lab.capabilities
         for capability in sorted(capabilities):
             if capability not in offered:
@@ -114,7 +125,11 @@ class Row:
     def end(self) -> NoReturn:
         """Stop here, because a check that failed leaves nothing more to judge."""
         if worst(self.record.checks) != "FAIL":
-            message = "The row ended early, at a finding that lab-matrix.json accepts."
+            accepted = any(check.accepted for check in self.record.checks)
+            why = (
+                "at a finding that lab-matrix.json accepts" if accepted else "with no failed check"
+            )
+            message = f"The row ended early, {why}."
             self._note([about_lab("row.ended", Verdict("WARN", message))])
         raise RowEnded
 
@@ -192,9 +207,28 @@ class Row:
         return document
 
     def _note(self, checks: Iterable[Check], under: str | None = None) -> bool:
+        self._require_unfinished()
         noted = [accept(c.under(under) if under else c, self.accepted) for c in checks]
         self.record.checks += noted
         return worst(noted) != "FAIL"
+
+    def _require_unfinished(self) -> None:
+        if self.record.finished:
+            raise RuntimeError(
+                f"The row {self.record.row} reached its verdict when the test returned. "
+                "Move this step or check from the fixture's teardown into the test."
+            )
+
+    def note_earlier_failure(self, failure: str) -> None:
+        message = f"An earlier attempt at this row failed: {failure}"
+        self._note([about_lab("row.repeated", Verdict("WARN", message))])
+
+    def break_down(self, error: BaseException) -> None:
+        """Make it an ERROR for a fault beside its steps, whether before its verdict or after."""
+        self._breakdown = self._breakdown or _described(error)
+        if self.record.finished:
+            self.record.status, self.record.error = "ERROR", self._breakdown
+            self.save()
 
     def save(self) -> None:
         record = self.record
@@ -205,7 +239,7 @@ class Row:
     def finish(self, error: BaseException | None = None) -> None:
         """Reach the verdict and save it. `error` is what ended the row, if anything did."""
         record = self.record
-        record.error = None
+        record.error = self._breakdown
         if isinstance(error, EvidenceMissing):
             verdict = Verdict("FAIL", f"The evidence was not collected: {error}")
             self._note([about_lab("lab.evidence", verdict)])

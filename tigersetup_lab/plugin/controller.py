@@ -1,0 +1,57 @@
+"""What xdist's controller does for rows. It collects nothing, and learns of them from workers."""
+
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import pytest
+
+from . import options
+
+REFUSAL = "tigersetup-lab"
+"""The id of the collection report in which a worker refuses the run's inputs."""
+
+
+class Controller:
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput["lab_run"] = options.run_id(self._config)
+        node.workerinput["lab_run_existed"] = not self._folder_is_ours
+        node.workerinput["lab_dist"] = self._config.getoption("dist")
+        if not node.gateway.spec.popen or node.gateway.spec.chdir:
+            from .runner import Runner
+
+            node.workerinput["lab_package"] = Runner.of(self._config).packed_package
+
+    @cached_property
+    def _folder_is_ours(self) -> bool:
+        """Claim a folder that was named, before another run can. Any other name is unique."""
+        if not options.given(self._config, "run"):
+            return True
+        folder = options.run_folder(self._config)
+        try:
+            folder.mkdir(parents=True)
+        except OSError:
+            return not folder.exists()
+
+        def remove_if_unused() -> None:
+            with suppress(OSError):
+                folder.rmdir()
+
+        self._config.add_cleanup(remove_if_unused)
+        return True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.nodeid == REFUSAL:
+            raise pytest.UsageError(report.longreprtext)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if plan := getattr(report, "lab_plan", None):
+            from .recorder import Recorder
+
+            Recorder.of(self._config).receive_plan(plan)
