@@ -132,6 +132,12 @@ def scheduled(action, sequence, condition=None):
     return insert("InstallExecuteSequence", Action=action, Sequence=sequence, **when)
 
 
+def removing(name, directory):
+    """Return the SQL that has the uninstall delete what matches."""
+    cells = {"FileName": name, "DirProperty": directory, "InstallMode": 2}
+    return insert("RemoveFile", FileKey=directory, Component_="app.exe", **cells)
+
+
 def environment(*rows):
     """Return the SQL for these names and values of the Environment table, which wixl lacks."""
     return [

@@ -76,7 +76,7 @@ def test_long_path(row: Row, lifecycle: Lifecycle) -> None:
         lifecycle.uninstall(installed, f"uninstall-{name}")
 
 
-def test_user_files(row: Row, lifecycle: Lifecycle) -> None:
+def test_user_files(row: Row, package: Package, lifecycle: Lifecycle) -> None:
     """Files that were in the target folder, or were put there later, survive."""
     root = lifecycle.reference().root or row.skip("the installer writes no folder of its own")
     earlier = [rf"{root}\Earlier notes.txt", rf"{root}\My projects\Earlier plan.txt"]
@@ -88,7 +88,8 @@ def test_user_files(row: Row, lifecycle: Lifecycle) -> None:
     additions = (WriteFile(path=path, text="mine") for path in later)
     removal = lifecycle.uninstall(lifecycle.judge(attempt), "uninstall", *additions, kept=later)
     kept = survival.files_spared("damage.lost", later, removal.start, removal.installation)
-    row.add(kept, under="uninstall")
+    sweeps, folders = package.installer.technology.sweeps, attempt.installation.folders
+    row.add(kept, survival.swept("damage.lost", later, sweeps, folders), under="uninstall")
 
 
 @pytest.mark.lab_row(needs=[Trait.FOLDER_CHOICE])
@@ -119,7 +120,11 @@ def test_unicode_profile(row: Row, lifecycle: Lifecycle) -> None:
     """The lifecycle holds for a user whose name fits no single code page."""
     fresh = lifecycle.reference()
     installed = lifecycle.install(conditions=Conditions(profile="Zoë Ωμέγα Жук"))
-    row.add(elsewhere.as_plain(fresh, installed, lifecycle.incidental(fresh)), under="install")
+    row.add(
+        elsewhere.as_plain(fresh, installed, lifecycle.incidental(fresh)),
+        elsewhere.profile_whole("profile.named", installed),
+        under="install",
+    )
     lifecycle.verify(installed)
     lifecycle.uninstall(installed)
 

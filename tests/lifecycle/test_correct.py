@@ -1,7 +1,18 @@
 """Correct installers raise no alarm, whatever Wine does differently from Windows."""
 
 import pytest
-from small_installers import FILES, environment, findings, inno, msi, nsis, write_matrix
+from small_installers import (
+    FILES,
+    environment,
+    findings,
+    inno,
+    insert,
+    msi,
+    nsis,
+    removing,
+    scheduled,
+    write_matrix,
+)
 from support import check, run_rows
 
 pytestmark = pytest.mark.wine
@@ -207,3 +218,14 @@ def test_entries_may_be_named_after_the_chosen_folder(tmp_path):
     uninstall = 'Delete "$SMPROGRAMS\\App (*).lnk"\nDeleteRegKey HKLM Software\\App'
     installer = nsis(tmp_path, head=head, install=install, uninstall=uninstall)
     assert_passes(check(tmp_path, installer, "--lab-rows=spaced-folder"))
+
+
+@slow
+def test_an_msi_removes_what_it_generated_by_a_wildcard_and_nothing_below(tmp_path):
+    command = 'cmd /c echo 1 > "[Bin]a.cache" & echo 1 > "[INSTALLDIR]b.cache"'
+    generate = insert("CustomAction", Action="Make", Type=1058, Source="TARGETDIR", Target=command)
+    sql = [generate, scheduled("Make", 4100, "NOT Installed"), removing("*.cache", "INSTALLDIR")]
+    outcome = check(tmp_path, msi(tmp_path, sql=sql), "--lab-rows=clean")
+    assert set(findings(outcome)) == {r"leftover.file  %INSTALLROOT%\bin\a.cache"}
+    package = msi(tmp_path, sql=[*sql, removing("*.cache", "Bin")])
+    assert_passes(check(tmp_path, package, "--lab-rows=clean,user-files"))

@@ -1,7 +1,7 @@
 """Faults that a default install and uninstall on a clean machine would not show."""
 
 import pytest
-from small_installers import findings, nsis, write_matrix
+from small_installers import environment, findings, msi, nsis, removing, write_matrix
 from support import check
 
 pytestmark = pytest.mark.wine
@@ -95,4 +95,35 @@ def test_only_the_quiet_command_works(tmp_path, command):
     """
     assert set(found(tmp_path, "clean", install=install)) == {
         "registration.command  UninstallString"
+    }
+
+
+@slow
+def test_an_msi_empties_its_folder_by_a_wildcard(tmp_path):
+    package = msi(tmp_path, sql=[removing("*.*", "INSTALLDIR")])
+    assert findings(check(tmp_path, package, "--lab-rows=user-files")) == {
+        r"damage.lost  %INSTALLROOT%\Later notes.txt": {"user-files"}
+    }
+
+
+@slow
+def test_a_path_entry_names_no_folder(tmp_path):
+    package = msi(tmp_path, sql=environment(("=-PATH", "[~];[INSTALLDIR]tools")))
+    assert findings(check(tmp_path, package, "--lab-rows=clean")) == {
+        r"path.target  %INSTALLROOT%\tools": {"clean"}
+    }
+
+
+@slow
+def test_the_profile_loses_letters_on_its_way_through_an_ini_file(tmp_path):
+    install = rf"""
+    WriteINIStr $INSTDIR\app.ini paths home $INSTDIR
+    ReadINIStr $0 $INSTDIR\app.ini paths home
+    WriteRegStr HKCU "{RUN}" App '"$0\app.exe"'
+    GetFullPathName /SHORT $0 $INSTDIR
+    WriteRegStr SHCTX "${{ENTRY}}" ShortLocation $0
+    """
+    parts = {"install": install, "uninstall": f'DeleteRegValue HKCU "{RUN}" App', "per_user": True}
+    assert found(tmp_path, "clean,unicode-profile", **parts) == {
+        rf"profile.named  HKCU\{RUN}\App": {"unicode-profile"}
     }

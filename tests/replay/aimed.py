@@ -89,6 +89,20 @@ def autostart_names_a_missing_program(machine, check):
 
 
 @snapshot
+def path_names_a_missing_folder(machine, check):
+    for values in _registrations(machine).values():
+        folder = rf"{values.get('InstallLocation', text(''))['data']}\missing"
+        machine["now"]["keys"][VARIABLES["user"]] = {"Path": text(folder)}
+
+
+@snapshot
+def the_profile_is_misspelt(machine, check):
+    profile = machine["folders"]["paths"]["USERPROFILE"]
+    mangled = profile.encode("ascii", "replace").decode()
+    machine["now"]["keys"][_AUTOSTART] = {"App": text(mangled)}
+
+
+@snapshot
 def a_service_has_no_quotes(machine, check):
     service = r"HKLM\System\CurrentControlSet\Services\App"
     machine["now"]["keys"][service] = {"ImagePath": text(r"C:\My App\app.exe")}

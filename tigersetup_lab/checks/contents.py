@@ -9,7 +9,7 @@ from ..evidence.files import VersionInfo
 from ..evidence.folders import fold, inside
 from ..evidence.installation import Installation
 from ..evidence.noise import is_temporary, wildcards
-from ..evidence.registry import Scope, Value
+from ..evidence.registry import VARIABLES, Scope, Value
 from .core import Verdict, fault, holds, judge, judge_each, listed
 from .registration import SERVICE_COMMAND
 from .residue import outermost
@@ -94,6 +94,24 @@ def on_path(installation: Installation, scope: Scope, entries: Sequence[str]) ->
                 f"{expand(entry)} added to the {scope} PATH",
                 f"{listed(added)} added",
                 subject=entry,
+            )
+
+
+@judge_each("What it added to PATH leads to its files.")
+def path_leads_somewhere(installation: Installation) -> Iterator[Verdict]:
+    """One entry is enough: the others may be for folders that the product makes later."""
+    folders, root = installation.folders, installation.root
+    for scope in VARIABLES:
+        added = [folders.expand(entry) for entry in installation.path_entries(scope)]
+        own = root and all(
+            inside(fold(entry), root) and fold(entry) != fold(root) for entry in added
+        )
+        if added and own and not any(map(installation.exists, added)):
+            yield fault(
+                f"{added[0]}, which it added to the {scope} PATH",
+                "no such folder",
+                subject=folders.portable(added[0]),
+                remedy="Add the folder that holds the programs.",
             )
 
 

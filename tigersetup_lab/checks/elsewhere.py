@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from ntpath import basename
+from ntpath import basename, split
 
 from ..evidence.folders import inside
 from ..evidence.installation import Installation
@@ -101,3 +101,22 @@ def default_unnamed(fresh: Installation, found: Installation) -> Iterator[Verdic
                     subject=change.subject,
                     remedy="Build each path from the chosen folder, such as $INSTDIR or {app}.",
                 )
+
+
+@judge_each("Each registry value that names the profile spells it rightly.")
+def profile_whole(found: Installation) -> Iterator[Verdict]:
+    profile = found.folders.paths["USERPROFILE"]
+    users, name = split(profile)
+    # A code page spares the ASCII start of a name. So does a short name, which is no fault.
+    start = re.escape(re.split(r"[^ -~]", name)[0])
+    misspelt = re.compile(
+        rf"{re.escape(users)}\\(?={start})(?!{re.escape(name)}|[^\\]*~)", re.IGNORECASE
+    )
+    for change in found.changes:
+        if isinstance(change.after, Value) and misspelt.search(str(change.after.data)):
+            yield fault(
+                f"{change.subject} to name {profile}",
+                shortened(str(change.after), 200),
+                subject=change.subject,
+                remedy="Keep paths out of ANSI plug-ins, INI files and batch files.",
+            )

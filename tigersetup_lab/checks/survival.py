@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 
 from ..evidence.base import Observed, collected
 from ..evidence.commands import Command
-from ..evidence.folders import fold
+from ..evidence.folders import Folders, fold
 from ..evidence.installation import Installation
 from ..evidence.noise import wildcards
 from ..evidence.snapshot import Change, Snapshot
+from ..installers.technologies import Sweep
 from .commands import how_it_ended
 from .convergence import looks_like_settings
 from .core import Check, Verdict, fault, holds, judge, judge_each, listed, unproved
@@ -35,6 +36,23 @@ def _disturbed(
 @judge_each("Each file is still there, unchanged.")
 def files_spared(paths: Sequence[str], earlier: Installation, later: Installation) -> list[Verdict]:
     return [verdict for _, verdict in _disturbed(paths, earlier, later, SPARE)]
+
+
+def swept(
+    code: str, paths: Sequence[str], sweeps: Sequence[Sweep], folders: Folders
+) -> list[Check]:
+    """Report those of the user's files that survive only because Wine ignores a wildcard."""
+    return [
+        fault(
+            f"{path} to survive",
+            f"{sweep.name} for its folder in the RemoveFile table, so Windows will delete it",
+            subject=folders.portable(path),
+            remedy="Name only the product's own files in RemoveFile.",
+        ).coded(code)
+        for path in paths
+        for sweep in sweeps
+        if sweep.takes(path, folders)
+    ]
 
 
 @judge_each("Each settings file is as the user left it.")

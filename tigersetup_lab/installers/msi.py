@@ -1,5 +1,6 @@
 """Facts from an MSI package's tables."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,12 +9,13 @@ import pymsi
 
 from ..errors import InputError
 from .installer import Installer
-from .technologies import MSI
+from .technologies import MSI, Sweep
 
 Table = list[dict[str, Any]]
 
 _NO_ELEVATION = 8
 _PERMANENT = 16
+_AT_UNINSTALL = 2
 _PROGRAM_FOLDERS = {"ProgramFilesFolder", "ProgramFiles64Folder", "LocalAppDataFolder"}
 _USUAL_FOLDER_PROPERTIES = ("INSTALLDIR", "INSTALLFOLDER", "APPLICATIONFOLDER", "INSTALLLOCATION")
 
@@ -23,7 +25,7 @@ def read_msi(path: Path) -> Installer:
         with pymsi.Package(path) as package:
             properties = {row["Property"]: row["Value"] for row in _table(package, "Property")}
             directories, media = _table(package, "Directory"), _table(package, "Media")
-            components = _table(package, "Component")
+            components, removals = _table(package, "Component"), _table(package, "RemoveFile")
             spared = _spared_files(package, properties, components)
             unelevated = (package.summary.word_count() or 0) & _NO_ELEVATION
             platform = package.summary.arch() or ""
@@ -38,7 +40,11 @@ def read_msi(path: Path) -> Installer:
     if missing := next((cabinet for cabinet in cabinets if not cabinet.is_file()), None):
         raise InputError(f"{path} needs the cabinet {missing.name}. Put it beside the package.")
     folder = properties.get("WIXUI_INSTALLDIR") or _folder_property(directories, components)
-    technology = replace(MSI, folder=[f"{folder}={{path}}"] if folder else [])
+    technology = replace(
+        MSI,
+        folder=[f"{folder}={{path}}"] if folder else [],
+        sweeps=tuple(_sweeps(removals, components, directories, folder)),
+    )
     # ALLUSERS is 1 in a per-machine package, 2 in a dual-purpose one, else unset.
     if (all_users := properties.get("ALLUSERS")) != "2":
         per_machine = all_users == "1" or (_has(directories, "ProgramFiles") and not unelevated)
@@ -81,6 +87,34 @@ def _spared_files(
         for row in _table(package, "File")
         if row["Component_"] in staying and not row["Version"]
     )
+
+
+def _sweeps(
+    removals: Table, components: Table, directories: Table, root: str | None
+) -> Iterator[Sweep]:
+    certain = {row["Component"] for row in components if not row["Condition"]}
+    rows = {row["Directory"]: row for row in directories}
+    for row in removals:
+        name = (row["FileName"] or "").rpartition("|")[2]
+        if {"*", "?"} & set(name) and row["Component_"] in certain:
+            folder = _folder_pattern(row["DirProperty"], rows, root)
+            if folder != "*":
+                yield Sweep(folder, name, bool(row["InstallMode"] & _AT_UNINSTALL))
+
+
+def _folder_pattern(directory: str, rows: dict[str, dict[str, Any]], root: str | None) -> str:
+    """Name a directory from the install root, or else from whichever of Windows' folders."""
+    chain: list[str] = []
+    while directory != root and directory not in chain:
+        parent = rows.get(directory, {}).get("Directory_Parent")
+        if parent in (None, "", "TARGETDIR"):
+            break
+        chain.insert(0, directory)
+        directory = parent
+    # DefaultDir is short|long for the target, and after a colon the same for the source.
+    names = (rows[link]["DefaultDir"].partition(":")[0].rpartition("|")[2] for link in chain)
+    start = "%INSTALLROOT%" if directory == root else "*"
+    return "\\".join([start, *(name for name in names if name != ".")])
 
 
 def _has(directories: Table, prefix: str) -> bool:

@@ -6,10 +6,28 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..evidence.commands import Run
+from ..evidence.folders import Folders
+from ..evidence.noise import wildcards
 from ..evidence.registry import Key, Scope
 
 # Windows Installer's codes for "done, but restart", which other installers have adopted.
 RESTART_EXIT_CODES = (3010, 1641)
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """A row of an MSI's RemoveFile table with a wildcard: Windows obeys it, and Wine does not."""
+
+    folder: str
+    name: str
+    at_uninstall: bool
+
+    def takes(self, path: str, folders: Folders) -> bool:
+        folder, _, name = path.rpartition("\\")
+        return bool(
+            wildcards(self.name.replace("*.*", "*")).fullmatch(name)
+            and wildcards(folders.expand(self.folder)).fullmatch(folder)
+        )
 
 
 @dataclass(frozen=True)
@@ -27,6 +45,7 @@ class Technology:
     """Whether a registered ``QuietUninstallString`` shows no window at all."""
     private_files: Sequence[str] = ()
     """Patterns for its own records and scratch files, which differ from run to run."""
+    sweeps: Sequence[Sweep] = ()
     wizard: Sequence[str] | None = None
     """The switches that open its wizard; None if the lab cannot answer one."""
     is_stand_in: bool = False

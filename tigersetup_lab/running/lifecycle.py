@@ -119,7 +119,10 @@ class Lifecycle:
             self.prepare(conditions)
         command = self.package.install(scope, folder, previous=previous, name=step, until=until)
         role = "previous installer" if previous else "installer"
-        attempt = self._observe(role, command, setup, over, folder, conditions)
+        # With files in it beforehand, the root could not be told from a folder below it.
+        plain = self._references.plain.get(scope) if setup else None
+        root = folder or (plain.installation.root if plain else None)
+        attempt = self._observe(role, command, setup, over, root, conditions)
         if not (setup or over or previous or folder or until) and conditions == AS_IT_IS:
             self._references.plain.setdefault(scope, attempt)
         self.row.show_changes(step, attempt.changes)
@@ -180,11 +183,12 @@ class Lifecycle:
         self, left: Installation, installed: Installation | None = None, kept: Sequence[str] = ()
     ) -> list[Check]:
         """Judge the machine after an uninstall of `installed`, or after a failed install."""
+        technology = self.package.installer.technology
+        sweeps = [sweep for sweep in technology.sweeps if installed and sweep.at_uninstall]
         installed = installed or left
-        by_msi = (
-            installed.by_windows_installer or self.package.installer.technology.kind == MSI.kind
-        )
-        allowed = [*kept, *self.package.staying, *self._users_own]
+        by_msi = installed.by_windows_installer or technology.kind == MSI.kind
+        swept = (p for sweep in sweeps for p in left.written if sweep.takes(p, installed.folders))
+        allowed = [*kept, *swept, *self.package.staying, *self._users_own]
         return left_as_found(left.before, left.after, installed.folders, allowed, by_msi=by_msi)
 
     def differences(self, fresh: Installation, found: Installation) -> list[Change]:
@@ -268,6 +272,7 @@ class Lifecycle:
             *contents.files_present("files.present", installation, [*map(in_root, expected.files)]),
             *contents.shortcuts_resolve("shortcut.target", installation),
             *contents.programs_present("program.missing", installation),
+            *contents.path_leads_somewhere("path.target", installation),
         ]
 
     def _require_install(self, attempt: Attempt) -> Installation:
