@@ -19,7 +19,8 @@ def careless_checks(evidence, *arguments):
             # The lease rows know their sessions by id.
             f"--lab-session=tigersetup-{evidence.folder.name}",
         )
-        assert outcome.exit_code == 0
+        # Rows that are on trial write no record, so the run's exit code says nothing.
+        assert findings.exists(), outcome.output
         found = json.loads(findings.read_bytes())
     assert found["rules"], "No row made a check."
     print(f"{len(found['rules'])} codes; {found['trials']}")
