@@ -259,8 +259,10 @@ def _value(answer: Answer) -> Any:
 
 
 def _desktop_keys(conditions: Conditions) -> str:
-    # With no window manager to draw them, title bars would stay black.
-    keys: dict[str, dict[str, str | int]] = {r"Software\Wine\X11 Driver": {"Decorated": "N"}}
+    # There is no window manager. Wine would leave the title bars to it, and wait 2 s for it to
+    # confirm that a window has closed.
+    driver: dict[str, str | int] = {"Decorated": "N", "Managed": "N"}
+    keys = {r"Software\Wine\X11 Driver": driver}
     if conditions.scale_percent:
         keys[r"Control Panel\Desktop"] = {"LogPixels": 96 * conditions.scale_percent // 100}
     if conditions.theme:
