@@ -53,6 +53,7 @@ def _build(folder: Path, host: Host, announce: Callable[[str], None]) -> None:
         link.mkdir()
     lived_in.move_in(drive)
     repairs.allow_user_programs(drive)
+    repairs.add_fonts(drive)
     for share in SHARES:
         (drive / "TigerSetupLab" / share).symlink_to(f"/lab/shares/{share}")
     user_keys = {**lived_in.USER_KEYS, **repairs.USER_KEYS}

@@ -259,10 +259,7 @@ def _value(answer: Answer) -> Any:
 
 
 def _desktop_keys(conditions: Conditions) -> str:
-    # There is no window manager. Wine would leave the title bars to it, and wait 2 s for it to
-    # confirm that a window has closed.
-    driver: dict[str, str | int] = {"Decorated": "N", "Managed": "N"}
-    keys = {r"Software\Wine\X11 Driver": driver}
+    keys: dict[str, dict[str, str | int]] = {}
     if conditions.scale_percent:
         keys[r"Control Panel\Desktop"] = {"LogPixels": 96 * conditions.scale_percent // 100}
     if conditions.theme:

@@ -1,6 +1,7 @@
 """Where Wine would make a correct installer fail, and can be made to do as Windows does."""
 
 import re
+import shutil
 from pathlib import Path
 from uuid import UUID
 
@@ -12,6 +13,7 @@ _USER_PROGRAMS = {
 }
 # The kinds of known folder in Wine's shell32.
 _OF_THE_USER, _REFUSED = 0, 3
+_FONTS = ("marlett", "tahoma", "tahomabd")
 _BUILTIN_MARK = b"Wine builtin DLL"
 _PATH_PROPERTY = re.compile(r'(?<!\S)([A-Za-z_][\w.]*)=(?:"([A-Za-z]:\\[^"]*)"|([A-Za-z]:\\\S*))')
 
@@ -20,6 +22,11 @@ USER_KEYS: Keys = {
         f"{{{folder}}}": expandable(path) for folder, path in _USER_PROGRAMS.items()
     },
     r"Software\Wine\DllOverrides": {"shell32": "native,builtin"},
+    # There is no window manager. Wine would leave the title bars to it, and wait 2 s for it to
+    # confirm that a window has closed.
+    r"Software\Wine\X11 Driver": {"Decorated": "N", "Managed": "N"},
+    # Wine's theme takes 20 ms to draw a progress bar, and a wizard draws it for every file.
+    r"Software\Microsoft\Windows\CurrentVersion\ThemeManager": {"ThemeActive": "0"},
 }
 
 
@@ -45,6 +52,13 @@ def allow_user_programs(drive: Path) -> None:
                 content = content.replace(refused, allowed, 1)
         if content != original:
             library.write_bytes(content.replace(_BUILTIN_MARK, bytes(len(_BUILTIN_MARK)), 1))
+
+
+def add_fonts(drive: Path) -> None:
+    """Debian's Wine overlooks its own fonts: labels are cut off, and symbols show as letters."""
+    for name in _FONTS:
+        if (font := Path(f"/usr/share/wine/fonts/{name}.ttf")).exists():
+            shutil.copy(font, drive / "windows/Fonts")
 
 
 def chosen_folders(command_line: str) -> dict[str, str]:
