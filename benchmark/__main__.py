@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -19,8 +20,22 @@ from tigersetup_lab.locations import PACKAGES, ROWS
 
 from . import bare, inputs
 
-Line = tuple[str, float, float, str]
-"""What was timed, its seconds, the seconds that it is compared with, and a remark."""
+
+@dataclass(frozen=True)
+class Line:
+    work: str
+    seconds: float
+    compared_with: float
+    remark: str
+    on_one_core: float | None = None
+    """The floor when it too is kept on one core, as the lab's machines are."""
+
+    def __str__(self) -> str:
+        others = (self.compared_with, self.on_one_core)
+        ratios = [
+            f"{other:.2f} | {self.seconds / other:.2f}" if other else " | " for other in others
+        ]
+        return f"| {self.work} | {self.seconds:.2f} | {' | '.join(ratios)} | {self.remark} |"
 
 
 class Bench:
@@ -57,17 +72,17 @@ class Bench:
         summary = json.loads((run / "summary.json").read_bytes())
         return [json.loads((run / f"{line['row']}.json").read_bytes()) for line in summary]
 
+    def against_floor(
+        self, ours: Callable[[], object], floor: Callable[..., object], repeats: int = 0
+    ) -> list[float]:
+        return self.in_turns(ours, floor, partial(floor, one_core=True), repeats=repeats)
+
     def clean(self, name: str, built: inputs.Input, repeats: int = 0) -> Line:
         ours = partial(self.command, "tigersetup-lab", "check", built.path, "--lab-rows", "clean")
         floor = partial(bare.floor, built.path.parent, built.install, built.uninstall)
         self.in_turns(floor, ours, repeats=1)
-        floor_seconds, seconds = self.in_turns(floor, ours, repeats=repeats)
-        return (
-            f"`check --lab-rows clean`, {name}",
-            seconds,
-            floor_seconds,
-            f"{self.peak_megabytes} MB",
-        )
+        seconds, plain, pinned = self.against_floor(ours, floor, repeats)
+        return Line(f"`clean`, {name}", seconds, plain, f"{self.peak_megabytes} MB", pinned)
 
     def built(
         self, make: Callable[[Path, int, int], inputs.Input], files: int, megabytes: int
@@ -78,22 +93,28 @@ class Bench:
         return built
 
 
+def _announce(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
 def small(bench: Bench) -> Iterator[Line]:
-    yield bench.clean("NSIS, 5 files", bench.built(inputs.nsis, 5, 1))
-    yield bench.clean("MSI, 5 files", bench.built(inputs.msi, 5, 1))
+    for technology, make in inputs.MAKERS.items():
+        yield bench.clean(f"{technology}, 5 files", bench.built(make, 5, 1))
 
 
 def large(bench: Bench) -> Iterator[Line]:
-    for files, megabytes in ((2_000, 50), (20_000, 500)):
-        built = bench.built(inputs.nsis, files, megabytes)
-        yield bench.clean(f"NSIS, {files:,} files, {megabytes} MB", built, repeats=3)
+    for technology, make in inputs.MAKERS.items():
+        for files, megabytes in ((2_000, 50), (20_000, 500)):
+            built = bench.built(make, files, megabytes)
+            yield bench.clean(f"{technology}, {files:,} files, {megabytes} MB", built, repeats=3)
+            built.path.unlink()
 
 
 def suites(bench: Bench) -> Iterator[Line]:
     """The floor replays each command of the recorded run, with a boot wherever the run had one."""
     old, new = (
         inputs.nsis_commands(path, "Program Files/Lab Sample")
-        for path in samples.build(PACKAGES / "sample-nsis", print).installers
+        for path in samples.build(PACKAGES / "sample-nsis", _announce).installers
     )
 
     def replayed(name: str) -> str:
@@ -102,9 +123,9 @@ def suites(bench: Bench) -> Iterator[Line]:
         smoke = 'wine "C:/Program Files/Lab Sample/sample.exe"'
         return {"previous": old.install, "version": smoke}.get(name, new.install)
 
-    def floor(boots: list[list[str]]) -> None:
+    def floor(boots: list[list[str]], *, one_core: bool = False) -> None:
         for lines in boots:
-            bare.floor(new.path.parent, *lines)
+            bare.floor(new.path.parent, *lines, one_core=one_core)
 
     check = partial(bench.command, "tigersetup-lab", "check", new.path, "--lab-previous", old.path)
     for name, ours in (
@@ -119,8 +140,9 @@ def suites(bench: Bench) -> Iterator[Line]:
                 for command in (a["value"]["name"] for a in answers if a["kind"] == "commands.run"):
                     boots += [[]] * (command == "recovery-run")
                     boots[-1] = [*boots[-1], replayed(command)]
-        seconds, floor_seconds = bench.in_turns(ours, partial(floor, boots), repeats=3)
-        yield name, seconds, floor_seconds, f"{len(boots)} boots, {sum(map(len, boots))} commands"
+        seconds, plain, pinned = bench.against_floor(ours, partial(floor, boots), repeats=3)
+        remark = f"{len(boots)} boots, {sum(map(len, boots))} commands"
+        yield Line(name, seconds, plain, remark, pinned)
 
 
 def script(bench: Bench) -> Iterator[Line]:
@@ -128,7 +150,7 @@ def script(bench: Bench) -> Iterator[Line]:
     ours = partial(bench.command, "tigersetup-lab", "check", built.path, "--lab-rows", "clean")
     usual = partial(bare.usual_script, built.path.parent, built.install, built.uninstall)
     usual_seconds, seconds = bench.in_turns(usual, ours, repeats=3)
-    yield "the usual script, against `clean`", usual_seconds, seconds, "small MSI"
+    yield Line("the usual script, against `clean`", usual_seconds, seconds, "small MSI")
 
 
 def start(bench: Bench) -> Iterator[Line]:
@@ -141,8 +163,8 @@ def start(bench: Bench) -> Iterator[Line]:
     )
     bench.in_turns(*works, repeats=1)
     without, with_plugin, collecting = bench.in_turns(*works, repeats=3 * bench.repeats)
-    yield "an unrelated project's `pytest`", with_plugin, without, "against `-p no:tigersetup_lab`"
-    yield "collecting all rows", collecting, without, "against the same"
+    yield Line("an unrelated `pytest`", with_plugin, without, "against `-p no:tigersetup_lab`")
+    yield Line("collecting all rows", collecting, without, "against the same")
 
 
 def workers(bench: Bench) -> Iterator[Line]:
@@ -152,11 +174,13 @@ def workers(bench: Bench) -> Iterator[Line]:
         bench.rows(*options)
         verdicts.append({record["row"]: record["status"] for record in bench.latest_records()})
 
+    for recipe in PACKAGES.glob(f"*/{samples.RECIPE}"):
+        samples.build(recipe.parent, _announce)
     one, two = bench.in_turns(run, partial(run, "-n2"), repeats=1)
     remark = (
         f"{len(verdicts[0])} rows, {'same' if verdicts[0] == verdicts[1] else 'OTHER'} verdicts"
     )
-    yield "all rows, one worker against `-n 2`", one, two, remark
+    yield Line("all rows, one worker against `-n 2`", one, two, remark)
 
 
 def main() -> None:
@@ -167,14 +191,11 @@ def main() -> None:
     options = parser.parse_args()
     # Warm caches include Python's own.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    print("| Work | Seconds | Compared with | Ratio | |\n|---|---|---|---|---|")
+    print("| Work | Seconds | Compared with | Ratio | On one core | Ratio | |\n" + "|---" * 7 + "|")
     with tempfile.TemporaryDirectory() as folder:
         for part in options.parts or parts:
-            for name, ours, other, remark in parts[part](Bench(Path(folder), options.repeats)):
-                print(
-                    f"| {name} | {ours:.2f} | {other:.2f} | {ours / other:.2f} | {remark} |",
-                    flush=True,
-                )
+            for line in parts[part](Bench(Path(folder), options.repeats)):
+                print(line, flush=True)
 
 
 main()

@@ -1,5 +1,6 @@
 """What the lab is compared with: Wine with nobody watching, and the usual home-made script."""
 
+import os
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,11 +23,15 @@ wine reg export HKCU /tmp/{0}.cu
 """
 
 
-def _sandboxed(mounts: Sequence[str | Path], lines: Sequence[str]) -> None:
+def _sandboxed(
+    mounts: Sequence[str | Path], lines: Sequence[str], *, one_core: bool = False
+) -> None:
     system = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp"]
     isolation = ["--unshare-pid", "--unshare-net", "--die-with-parent"]
+    pinned = ["taskset", "-c", str(max(os.sched_getaffinity(0)))] if one_core else []
+    script = "\n".join([_DISPLAY, *lines])
     subprocess.run(
-        ["bwrap", *system, *isolation, *mounts, "sh", "-ec", "\n".join([_DISPLAY, *lines])],
+        [*pinned, "bwrap", *system, *isolation, *mounts, "sh", "-ec", script],
         env=_ENVIRONMENT,
         stdin=subprocess.DEVNULL,
         capture_output=True,
@@ -40,7 +45,7 @@ def _new_prefix(folder: Path) -> None:
     _sandboxed(["--bind", folder, "/tmp/machine"], [*lines, "mkdir /tmp/machine/drive_c/in"])
 
 
-def floor(inputs: Path, *lines: str) -> None:
+def floor(inputs: Path, *lines: str, one_core: bool = False) -> None:
     """Boot a clean machine with `inputs` as ``C:\\in``, run the lines, and throw it away."""
     disk: list[str | Path] = [
         "--overlay-src",
@@ -55,7 +60,7 @@ def floor(inputs: Path, *lines: str) -> None:
         "--chdir",
         "/tmp/machine/drive_c",
     ]
-    _sandboxed([*disk, *share], ["wineserver -p", *lines])
+    _sandboxed([*disk, *share], ["wineserver -p", *lines], one_core=one_core)
 
 
 def usual_script(inputs: Path, install: str, uninstall: str) -> None:

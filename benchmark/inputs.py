@@ -89,3 +89,6 @@ def msi(folder: Path, files: int, megabytes: int) -> Input:
     (folder / "bench.wxs").write_text(_WIX.format(folders=folders, references=references))
     subprocess.run(["wixl", "-o", "Bench.msi", "bench.wxs"], cwd=folder, check=True)
     return msi_commands(folder / "Bench.msi")
+
+
+MAKERS = {"NSIS": nsis, "MSI": msi}

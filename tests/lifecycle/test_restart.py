@@ -5,8 +5,10 @@ from small_installers import findings, nsis
 from support import check
 
 from tigersetup_lab.checks.residue import left_as_found
+from tigersetup_lab.evidence.files import Identity
 from tigersetup_lab.evidence.folders import Folders
 from tigersetup_lab.evidence.registry import Value
+from tigersetup_lab.evidence.restart import restarted
 from tigersetup_lab.evidence.snapshot import Contents, Snapshot
 
 PLAYER = r"$PROGRAMFILES\Neighbour Player"
@@ -90,5 +92,10 @@ def test_the_queue_is_worked_through_as_windows_does(entries, found):
         keys={key: {"PendingFileRenameOperations": queued}},
     )
     after = Snapshot(was=Contents(keys={key: {}}), now=now, folders=FOLDERS)
-    checks = left_as_found(Snapshot(folders=FOLDERS), after, FOLDERS)
+    untouched = {r"C:\Other\b.dll": "2"}
+
+    def look(paths):
+        return {path: Identity(path=path, content=untouched.get(path)) for path in paths}
+
+    checks = left_as_found(Snapshot(folders=FOLDERS), restarted(after, look), FOLDERS)
     assert {(c.code, c.subject) for c in checks if c.status == "FAIL"} == found

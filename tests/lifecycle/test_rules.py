@@ -27,6 +27,7 @@ from tigersetup_lab.labs.wine.repairs import chosen_folders
         ("App_v1.2_x86_64.exe", None, ["1.2"]),
         ("App-py3.11.exe", "4.1", ["4.1"]),
         ("Setup.exe", "0.0.0.0", []),
+        ("Setup.exe", "1.2.3.456", ["1.2.3.456", "1.2.3"]),
     ],
 )
 def test_the_release_is_the_version_in_the_name_or_else_in_the_file(name, stated, versions):

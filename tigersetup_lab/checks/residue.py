@@ -1,15 +1,13 @@
 """After an uninstall: nothing is left, lost or changed."""
 
-import ntpath
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
-from ..evidence.files import Identity
-from ..evidence.folders import Folders, inside
+from ..evidence.folders import Folders
 from ..evidence.installation import path_scope
 from ..evidence.noise import significant, wildcards, without, without_empty
 from ..evidence.registry import VARIABLES
-from ..evidence.restart import awaits_restart, restarted
+from ..evidence.restart import awaits_restart
 from ..evidence.snapshot import Change, Snapshot
 from .core import Check, Verdict, fault, judge_each, listed, shortened
 from .path import nothing_added, path_changes, path_respected
@@ -42,11 +40,10 @@ def left_as_found(
     by_msi: bool = False,
     rewritten: Sequence[str] = (),
 ) -> list[Check]:
-    """Judge the machine after an uninstall.
+    """Judge the machine after an uninstall, from snapshots that are `restarted`.
 
     `kept` names files that are meant to stay, and `rewritten` those that may have changed.
     """
-    before, after = (restarted(at, partial(_presumed, folders)) for at in (before, after))
     # Nobody misses an empty key. And Wine's msiexec removes other empty folders than Windows'.
     changes = without_empty(
         significant(before, after), lambda c: by_msi or (c.what, c.how) == ("key", "removed")
@@ -70,13 +67,6 @@ def left_as_found(
         *_none_changed("damage.changed", changed, folders, partial(_changed, after), _RESTORE),
         *path_respected(changes, folders),
     ]
-
-
-def _presumed(folders: Folders, paths: list[str]) -> dict[str, Identity]:
-    """Where nobody looked, a queued file outside the install root is taken to be there."""
-    root = folders.expand("%INSTALLROOT%")
-    files = (path for path in paths if ntpath.splitext(path)[1] and not inside(path, root))
-    return {path: Identity(path=path, content="unknown") for path in files}
 
 
 def outermost(changes: Iterable[Change]) -> list[Change]:

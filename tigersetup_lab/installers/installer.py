@@ -41,4 +41,8 @@ class Installer:
         """The versions that it is offered as. The file's name is what a user goes by."""
         named = _VERSION_IN_NAME.findall(self.path.stem.replace("x86_64", ""))
         # A version resource that nobody filled in says 0.0.0.0.
-        return named or ([self.version] if self.version and self.version.strip("0., ") else [])
+        if named or not (self.version and self.version.strip("0., ")):
+            return named
+        # Its fourth field counts builds, which a product need not register.
+        built = re.fullmatch(r"(\d+\.\d+\.\d+)\.0*[1-9]\d*", self.version)
+        return [self.version, built[1]] if built else [self.version]

@@ -8,6 +8,7 @@ from typing import Any
 import pymsi
 
 from ..errors import InputError
+from .compound_file import open_package
 from .installer import Installer
 from .technologies import MSI, Sweep
 
@@ -22,7 +23,7 @@ _USUAL_FOLDER_PROPERTIES = ("INSTALLDIR", "INSTALLFOLDER", "APPLICATIONFOLDER", 
 
 def read_msi(path: Path) -> Installer:
     try:
-        with pymsi.Package(path) as package:
+        with open_package(path) as package:
             properties = {row["Property"]: row["Value"] for row in _table(package, "Property")}
             directories, media = _table(package, "Directory"), _table(package, "Media")
             components, removals = _table(package, "Component"), _table(package, "RemoveFile")

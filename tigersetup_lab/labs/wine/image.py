@@ -19,8 +19,14 @@ from .sandbox import Sandbox
 HIVE_FILES = {"HKLM": "system.reg", "HKCU": "user.reg"}
 SHARES = ("python", "agent/guest", "fixtures", "inbox")
 _BUILD_SECONDS = 900
-# The sandbox has no USB or game devices, and looking for them takes a tenth of a boot.
-_UNPLUG = r"""reg delete 'HKLM\System\CurrentControlSet\Enum\ROOT\WINE' /f"""
+# Each boot would look for USB and game devices, which takes a tenth of its time, and would try to
+# start the disabled menu builder.
+_TRIM = r"""
+start_wine
+"$WINE" reg delete 'HKLM\System\CurrentControlSet\Enum\ROOT\WINE' /f
+"$WINE" reg delete 'HKLM\Software\Microsoft\Windows\CurrentVersion\RunServices' \
+    /v winemenubuilder /f
+"""
 
 
 class Image:
@@ -63,7 +69,7 @@ def _build(folder: Path, host: Host, announce: Callable[[str], None]) -> None:
     (prefix / ".update-timestamp").write_text("disable\n")
     (prefix / "wineserver").unlink(missing_ok=True)
     # One more boot has Wine merge the additions into its own form of the hives.
-    _run(folder, host, f'start_wine; "$WINE" {_UNPLUG}')
+    _run(folder, host, _TRIM)
     (prefix / "wineserver").unlink(missing_ok=True)
     files = {
         entry[0]: (

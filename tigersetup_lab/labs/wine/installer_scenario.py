@@ -1,7 +1,7 @@
 """The installer scenario: the silent lifecycle, the upgrade, and then both through wizards."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ...checks import contents, wizard
@@ -14,10 +14,11 @@ from ...checks.residue import left_as_found
 from ...errors import LabError
 from ...evidence.base import EvidenceMissing, Probe, collected
 from ...evidence.commands import Run, RunAs
-from ...evidence.files import ReadFile, ReadVersion
+from ...evidence.files import Identify, Identity, ReadFile, ReadVersion
 from ...evidence.folders import fold
 from ...evidence.installation import Installation
 from ...evidence.noise import significant
+from ...evidence.restart import restarted
 from ...evidence.snapshot import Snapshot, TakeSnapshot
 from ...evidence.wizard import EndWizard, StartWizard
 from ...installers.matrix import in_root
@@ -125,7 +126,11 @@ class InstallerScenario:
 
     def _snapshot(self) -> Snapshot:
         snapshot = TakeSnapshot()
-        return collected(self._visit.ask(snapshot)[snapshot])
+        return restarted(collected(self._visit.ask(snapshot)[snapshot]), self._identify)
+
+    def _identify(self, paths: list[str]) -> Mapping[str, Identity]:
+        probe = Identify(paths=paths)
+        return self._visit.ask(probe)[probe].found
 
     def _command(self, command: Run, codes: Sequence[int], *after: Probe) -> None:
         outcome = self._visit.ask(command, *after)[command]
