@@ -22,6 +22,9 @@ UNEARNED = {
     "subtest": f"def test_it(row, subtests):\n    {PASSES}\n    with subtests.test(): assert 0\n",
     "verdict-as-condition": 'def test_it(row):\n    row.check("a", holds(False, "a", "b"), "A.")\n',
     "generator-as-condition": 'def test_it(row):\n    row.check("a", (n for n in [0]), "A.")\n',
+    "generator-in-a-judge": (
+        'def test_it(row):\n    row.add(holds((n for n in [0]), "a", "b").coded("a"))\n'
+    ),
     "unittest": (
         "import unittest\nclass TestIt(unittest.TestCase):\n    @pytest.fixture(autouse=True)\n"
         f"    def _row(self, row): self.row = row\n    def test_it(self): self.{FAILS}\n"

@@ -10,7 +10,7 @@ if it touches evidence that was never collected, the check fails instead of pass
     absent("root.absent", step[root])
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any, Concatenate, Literal, ParamSpec
@@ -18,6 +18,7 @@ from typing import Any, Concatenate, Literal, ParamSpec
 from pydantic import Field, field_validator
 
 from ..evidence.base import EvidenceMissing, Model, collected
+from ..evidence.commands import Command
 
 P = ParamSpec("P")
 Status = Literal["PASS", "WARN", "FAIL"]
@@ -62,6 +63,17 @@ class Verdict:
         return Check(name=code.replace(".", " "), code=code, rule=code, **vars(self))
 
 
+def is_true(condition: object) -> bool:
+    """Refuse what is true whatever it found, such as a generator or an absent file's reading."""
+    always_true = isinstance(condition, Verdict | Check | Command | Iterator) or callable(condition)
+    if always_true or hasattr(condition, "exists"):
+        raise TypeError(
+            f"A {type(condition).__name__} is always true, so this check could not fail. Give a "
+            "comparison, or a field such as `exists`; give a judge's checks to row.add."
+        )
+    return bool(condition)
+
+
 def holds(
     condition: object,
     expected: str,
@@ -72,7 +84,7 @@ def holds(
     otherwise: Status = "FAIL",
 ) -> Verdict:
     """Pass with `expected` as the message, or say what was found instead."""
-    if condition:
+    if is_true(condition):
         return Verdict("PASS", f"As expected: {expected}.", subject)
     return replace(fault(expected, found, subject=subject, remedy=remedy), status=otherwise)
 

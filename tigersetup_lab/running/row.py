@@ -7,16 +7,15 @@ only be interpreting its absence.
 
 import time
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, NoReturn
 
 from ..capabilities import Capability, Support
 from ..checks.acceptance import accept
-from ..checks.core import Check, Verdict, worst
+from ..checks.core import Check, Status, Verdict, is_true, worst
 from ..evidence.base import EvidenceMissing, Probe
-from ..evidence.commands import Command
 from ..evidence.snapshot import Change, TakeSnapshot
 from ..installers.matrix import Acceptance
 from ..labs.artifacts import file_name
@@ -30,7 +29,6 @@ from .lab_checks import about_lab, adopted, as_requested, lab_status
 from .sessions import Sessions
 
 AS_IT_IS = Conditions()
-_ALWAYS_TRUE = (Verdict, Check, Command, Iterator)
 
 
 class RowEnded(Exception):
@@ -87,12 +85,8 @@ class Row:
 
     def check(self, code: str, holds: object, message: str, subject: str | None = None) -> bool:
         """Record one check and go on: ``row.check("docs.present", found, "Ships README.txt")``."""
-        if isinstance(holds, _ALWAYS_TRUE) or callable(holds) or hasattr(holds, "exists"):
-            raise TypeError(
-                f"The condition of {code} is a {type(holds).__name__}, which is always true. "
-                "Give row.check a comparison, or a field such as `exists`; give checks to row.add."
-            )
-        return self.add(Verdict("PASS" if holds else "FAIL", message, subject).coded(code))
+        status: Status = "PASS" if is_true(holds) else "FAIL"
+        return self.add(Verdict(status, message, subject).coded(code))
 
     def need(self, *capabilities: Capability) -> None:
         """Skip the row if the lab lacks one of these. One that it simulates makes it a WARN."""
