@@ -57,6 +57,8 @@ def test_upgrade(row: Row, package: Package, lifecycle: Lifecycle) -> None:
 
 def test_long_path(row: Row, lifecycle: Lifecycle) -> None:
     """A PATH of thousands of characters keeps its entries and its type."""
+    # It shows which of the lab's lacks the installer can do without.
+    lifecycle.reference()
     system = r"C:\windows\system32;C:\windows"
     paths = {
         "long": rf"%SystemRoot%\system32;{system};;%NEIGHBOUR_HOME%\bin;{_TOOLS};;",
@@ -89,7 +91,9 @@ def test_user_files(row: Row, package: Package, lifecycle: Lifecycle) -> None:
     removal = lifecycle.uninstall(lifecycle.judge(attempt), "uninstall", *additions, kept=later)
     kept = survival.files_spared("damage.lost", later, removal.start, removal.installation)
     sweeps, folders = package.installer.technology.sweeps, attempt.installation.folders
-    row.add(kept, survival.swept("damage.lost", later, sweeps, folders), under="uninstall")
+    first, last = [s for s in sweeps if s.at_install], [s for s in sweeps if s.at_uninstall]
+    row.add(survival.swept("damage.lost", earlier, first, folders), under="install")
+    row.add(kept, survival.swept("damage.lost", later, last, folders), under="uninstall")
 
 
 @pytest.mark.lab_row(needs=[Trait.FOLDER_CHOICE])
@@ -184,7 +188,10 @@ def test_offline(row: Row, lifecycle: Lifecycle) -> None:
     """With no network it installs, or fails and leaves nothing."""
     attempt = lifecycle.attempt("install", conditions=Conditions(offline=True))
     attempt = attempt.not_excused_by(Capability.INTERNET)
-    if lifecycle.refused(attempt) and not attempt.command.lacked:
+    if lifecycle.refused(attempt):
+        if attempt.command.lacked:
+            # The network is the cause only if the install works with it.
+            lifecycle.reference()
         left = lifecycle.residue(attempt.installation)
         row.add(survival.rolled_back("rollback", left), under="install")
     else:

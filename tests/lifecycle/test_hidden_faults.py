@@ -1,7 +1,7 @@
 """Faults that a default install and uninstall on a clean machine would not show."""
 
 import pytest
-from small_installers import environment, findings, msi, nsis, removing, write_matrix
+from small_installers import environment, findings, insert, msi, nsis, removing, write_matrix
 from support import check
 
 pytestmark = pytest.mark.wine
@@ -126,4 +126,46 @@ def test_the_profile_loses_letters_on_its_way_through_an_ini_file(tmp_path):
     parts = {"install": install, "uninstall": f'DeleteRegValue HKCU "{RUN}" App', "per_user": True}
     assert found(tmp_path, "clean,unicode-profile", **parts) == {
         rf"profile.named  HKCU\{RUN}\App": {"unicode-profile"}
+    }
+
+
+@slow
+def test_a_stray_default_folder_excuses_only_what_is_in_it(tmp_path):
+    install = r"""
+    CreateDirectory "$PROGRAMFILES\App\logs"
+    WriteRegStr HKCU Software\App Logs "$PROGRAMFILES\App\logs"
+    WriteRegStr HKCU Software\App Start "$PROGRAMFILES\App\app.exe /tray"
+    """
+    uninstall = r"""
+    DeleteRegKey HKCU Software\App
+    RMDir "$PROGRAMFILES\App\logs"
+    RMDir "$PROGRAMFILES\App"
+    """
+    assert found(tmp_path, "spaced-folder", install=install, uninstall=uninstall) == {
+        r"folder.used  HKCU\Software\App\Start": {"spaced-folder"}
+    }
+
+
+def test_a_wildcard_applies_to_its_own_folder_and_moment(tmp_path):
+    menu = {"Directory": "Menu", "Directory_Parent": "ProgramMenuFolder", "DefaultDir": "App"}
+    early = {"FileKey": "Early", "Component_": "app.exe", "FileName": "Earl*", "InstallMode": 1}
+    sql = [
+        insert("Directory", **menu),
+        removing("*.*", "Menu"),
+        insert("RemoveFile", DirProperty="INSTALLDIR", **early),
+    ]
+    assert findings(check(tmp_path, msi(tmp_path, sql=sql), "--lab-rows=user-files")) == {
+        r"damage.lost  %INSTALLROOT%\Earlier notes.txt": {"user-files"}
+    }
+
+
+@slow
+def test_an_uninstaller_in_windows_temporary_folder_does_not_last(tmp_path):
+    key = r"Software\Microsoft\Windows\CurrentVersion\Uninstall\App"
+    install = rf"""
+    WriteUninstaller $WINDIR\temp\remove.exe
+    WriteRegStr HKLM {key} ModifyPath $WINDIR\temp\remove.exe
+    """
+    assert found(tmp_path, "clean", install=install) == {
+        "registration.command  ModifyPath": {"clean"}
     }

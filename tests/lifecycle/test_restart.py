@@ -8,7 +8,7 @@ from tigersetup_lab.checks.residue import left_as_found
 from tigersetup_lab.evidence.files import Identity
 from tigersetup_lab.evidence.folders import Folders
 from tigersetup_lab.evidence.registry import Value
-from tigersetup_lab.evidence.restart import restarted
+from tigersetup_lab.evidence.restart import restarted, untouched
 from tigersetup_lab.evidence.snapshot import Contents, Snapshot
 
 PLAYER = r"$PROGRAMFILES\Neighbour Player"
@@ -92,10 +92,19 @@ def test_the_queue_is_worked_through_as_windows_does(entries, found):
         keys={key: {"PendingFileRenameOperations": queued}},
     )
     after = Snapshot(was=Contents(keys={key: {}}), now=now, folders=FOLDERS)
-    untouched = {r"C:\Other\b.dll": "2"}
+    others = {r"C:\Other\b.dll": "2"}
 
     def look(paths):
-        return {path: Identity(path=path, content=untouched.get(path)) for path in paths}
+        return {path: Identity(path=path, content=others.get(path)) for path in paths}
 
     checks = left_as_found(Snapshot(folders=FOLDERS), restarted(after, look), FOLDERS)
     assert {(c.code, c.subject) for c in checks if c.status == "FAIL"} == found
+
+
+def test_a_short_name_does_not_make_the_installs_file_one_of_the_clean_machines():
+    installed = Snapshot(now=Contents(files={r"C:\Long name\a.dll": "1"}), folders=FOLDERS)
+    found = {
+        r"C:\LONG~ABC\a.dll": Identity(path=r"C:\Long name\a.dll", content="1"),
+        r"C:\b.dll": Identity(path=r"C:\b.dll", content="2"),
+    }
+    assert [at.content for at in untouched(found, installed).values()] == [None, "2"]

@@ -27,7 +27,7 @@ from tigersetup_lab.labs.wine.repairs import chosen_folders
         ("App_v1.2_x86_64.exe", None, ["1.2"]),
         ("App-py3.11.exe", "4.1", ["4.1"]),
         ("Setup.exe", "0.0.0.0", []),
-        ("Setup.exe", "1.2.3.456", ["1.2.3.456", "1.2.3"]),
+        ("Setup.exe", "1.2.3.456", ["1.2.3.456", "1.2.3.0"]),
     ],
 )
 def test_the_release_is_the_version_in_the_name_or_else_in_the_file(name, stated, versions):
@@ -98,3 +98,11 @@ def test_a_missing_file_is_not_excused_by_its_namesake_in_another_folder():
     assert [check.status for check in same_files("files", fresh, nested, [])] == ["PASS"]
     [check] = same_files("files", fresh, installed(r"C:\My Apps", r"en\app.mo"), [])
     assert (check.status, check.subject) == ("FAIL", r"%INSTALLROOT%\pl\app.mo")
+
+
+@pytest.mark.parametrize(
+    ("stated", "same"), [("8.9.6", True), ("8.9.6.2", True), ("8.9.6.1", False)]
+)
+def test_a_resources_build_number_may_be_left_out_but_not_be_stale(stated, same):
+    releases = Installer(Path("Setup.exe"), NSIS, version="8.9.6.2").release_versions
+    assert any(same_version(release, stated) for release in releases) == same

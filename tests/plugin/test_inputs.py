@@ -38,6 +38,7 @@ def test_rows_are_selected_by_id_marker_or_keyword(suite, selection, chosen):
         ("--lab-repeat=0", "from 1 to 20"),
         ("--lab-baseline=Win7", "Use one of TigerWinLab-Win11-Clean"),
         ("--lab-baseline=TigerWinLab-Win12", "which the Wine lab lacks. Use one of"),
+        ("--setup-only", "Use --setup-plan"),
         ("--lab=tigerwinlab", "the product must be named"),
     ],
 )
@@ -98,6 +99,7 @@ def test_a_prerequisite_in_the_configuration_file_is_relative_to_it(suite, pytes
     assert f"{pytester.path}/elsewhere/Gone.exe: No such" in refusal(outcome, fake_lab)
 
 
+@pytest.mark.filterwarnings("ignore::pytest.PytestDeprecationWarning")
 def test_a_key_of_the_wrong_type_is_refused(suite, pytester, fake_lab):
     pytester.makepyprojecttoml('[tool.pytest.ini_options]\nlab_rows = ["M1"]')
     assert "lab_rows is a list. Write it as one string" in refusal(suite(ROWS), fake_lab)

@@ -17,6 +17,13 @@ UNEARNED = {
     "broken-teardown": with_fixture("yield; assert False"),
     "skip-after-failure": with_fixture(f'{FAILS}; pytest.skip("never mind")'),
     "xfail-mark": f"@pytest.mark.xfail\ndef test_it(row):\n    {FAILS}\n",
+    "xfail-and-teardown": with_fixture(f"yield; {FAILS}").replace(
+        "def test_it", "@pytest.mark.xfail\ndef test_it"
+    ),
+    "absent-as-condition": (
+        "from tigersetup_lab.evidence.registry import Key\ndef test_it(row):\n"
+        '    row.check("a", Key(key="HKCU", exists=False, values={}), "It is there.")\n'
+    ),
     "xfail-call": 'def test_it(row):\n    pytest.xfail("later")\n',
     "exit": f'def test_it(row):\n    {FAILS}; pytest.exit("bye", 0)\n',
     "subtest": f"def test_it(row, subtests):\n    {PASSES}\n    with subtests.test(): assert 0\n",

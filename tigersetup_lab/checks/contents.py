@@ -25,7 +25,7 @@ _STARTED = (
     r"*\CLSID\*Server32\(default)",
 )
 # Wine makes a path below the working folder of a URL, and of one that starts with a variable.
-_MISTAKEN_FOR_RELATIVE = re.compile(r"\\(?:[a-z][\w+.-]+:|%\w+%)", re.IGNORECASE)
+_MISTAKEN_FOR_RELATIVE = re.compile(r"\\(?:[a-z][\w+.-]+:|%[^%\\]+%)", re.IGNORECASE)
 
 
 @judge

@@ -64,9 +64,9 @@ class Verdict:
 
 
 def is_true(condition: object) -> bool:
-    """Refuse what is true whatever it found, such as a generator or an absent file's reading."""
+    """Refuse what is true whatever it found: a generator, or the reading of an absent file."""
     always_true = isinstance(condition, Verdict | Check | Command | Iterator) or callable(condition)
-    if always_true or hasattr(condition, "exists"):
+    if always_true or getattr(condition, "exists", True) is not True:
         raise TypeError(
             f"A {type(condition).__name__} is always true, so this check could not fail. Give a "
             "comparison, or a field such as `exists`; give a judge's checks to row.add."

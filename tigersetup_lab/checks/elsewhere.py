@@ -14,6 +14,8 @@ from .convergence import without_digits
 from .core import Check, Verdict, fault, holds, judge, judge_each, shortened
 from .residue import outermost
 
+_END_OF_PATH = re.compile(r'[";, ]|$')
+
 
 def as_plain(fresh: Installation, found: Installation, incidental: Sequence[str]) -> list[Check]:
     return [
@@ -88,19 +90,25 @@ def _entries(installation: Installation, incidental: Sequence[str]) -> list[tupl
 @judge_each("No registry value names the default folder.")
 def default_unnamed(fresh: Installation, found: Installation) -> Iterator[Verdict]:
     default = fresh.root
-    if not default or not fresh.exists(default) or found.exists(default):
+    if not default or not fresh.exists(default):
         return
     named = re.compile(rf'{re.escape(default)}(?![^\\";,])', re.IGNORECASE)
     for change in found.changes:
         if isinstance(change.after, Value):
-            text = found.folders.expand(str(change.after.data))
-            if named.search(text):
+            text = found.folders.expand(change.after.text)
+            if not all(_leads_to_something(text, at, found) for at in named.finditer(text)):
                 yield fault(
                     f"{change.subject} to name {found.root}, where the files are",
                     f"the default folder in {shortened(text, 200)}",
                     subject=change.subject,
                     remedy="Build each path from the chosen folder, such as $INSTDIR or {app}.",
                 )
+
+
+def _leads_to_something(text: str, folder: re.Match[str], found: Installation) -> bool:
+    """A product may keep a part of itself in the default folder, wherever the rest goes."""
+    ends = _END_OF_PATH.finditer(text, folder.end())
+    return any(found.exists(text[folder.start() : end.start()]) for end in ends)
 
 
 @judge_each("Each registry value that names the profile spells it rightly.")
@@ -113,7 +121,7 @@ def profile_whole(found: Installation) -> Iterator[Verdict]:
         rf"{re.escape(users)}\\(?={start})(?!{re.escape(name)}|[^\\]*~)", re.IGNORECASE
     )
     for change in found.changes:
-        if isinstance(change.after, Value) and misspelt.search(str(change.after.data)):
+        if isinstance(change.after, Value) and misspelt.search(change.after.text):
             yield fault(
                 f"{change.subject} to name {profile}",
                 shortened(str(change.after), 200),

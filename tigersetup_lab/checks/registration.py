@@ -121,8 +121,7 @@ def quoted(entry: Key, installation: Installation) -> Iterator[Verdict]:
 
 @judge_each("Each service quotes a path that has a space.")
 def services_quoted(installation: Installation) -> Iterator[Verdict]:
-    # Windows Installer adds the quotes itself, and Wine's does not.
-    for change in () if installation.by_windows_installer else installation.changes:
+    for change in installation.changes:
         if isinstance(change.after, Value) and wildcards(SERVICE_COMMAND).fullmatch(change.subject):
             command = installation.folders.expand(str(change.after.data)).strip()
             yield from _in_quotes(change.name, command, change.path, change.path)
@@ -146,7 +145,8 @@ def runnable(entry: Key, installation: Installation) -> Iterator[Verdict]:
             found = on_path or not any(map(installation.provides, own))
         else:
             windows_own = inside(program, installation.folders.paths["SYSTEMROOT"])
-            found = windows_own or any(map(installation.provides, spellings))
+            lasting = windows_own and not is_temporary(program, installation.folders)
+            found = lasting or any(map(installation.provides, spellings))
         if not found:
             yield fault(
                 f"{name} to name an installed program",

@@ -25,6 +25,11 @@ class Value(Model):
         return f"{self.type} {shown}"
 
     @property
+    def text(self) -> str:
+        """Its data as one text, with semicolons between the strings of a ``REG_MULTI_SZ``."""
+        return ";".join(self.data) if isinstance(self.data, list) else str(self.data)
+
+    @property
     def entries(self) -> list[str]:
         """The pieces of a list such as PATH, empty ones included."""
         return str(self.data).split(";")

@@ -31,16 +31,11 @@ def awaits_restart(snapshot: Snapshot, path: str) -> bool:
 def restarted(snapshot: Snapshot, look: Look) -> Snapshot:
     if isinstance(snapshot, Restarted) or not (queue := _queue(snapshot)):
         return snapshot
-    mentioned = {path.lower() for side in (snapshot.was, snapshot.now) for path in side.files}
+    mentioned = _mentioned(snapshot)
     named = dict.fromkeys(path for source, target, _ in queue for path in (source, target) if path)
     unknown = [path for path in named if path.lower() not in mentioned]
-    found = look(unknown) if unknown else {}
-    untouched = {
-        at.path: at.content
-        for at in found.values()
-        if at.content and fold(at.path) not in mentioned
-    }
-    disk = _Disk(snapshot, untouched)
+    found = untouched(look(unknown), snapshot) if unknown else {}
+    disk = _Disk(snapshot, {at.path: at.content for at in found.values() if at.content})
     for *paths, replacing in queue:
         source, target = (found[path].path if path in found else path for path in paths)
         if target:
@@ -48,6 +43,19 @@ def restarted(snapshot: Snapshot, look: Look) -> Snapshot:
         else:
             disk.delete(source)
     return disk.snapshot()
+
+
+def untouched(found: Mapping[str, Identity], snapshot: Snapshot) -> dict[str, Identity]:
+    """Keep only the clean machine's contents: a short name may lead to a file of the install's."""
+    mentioned = _mentioned(snapshot)
+    return {
+        asked: Identity(path=at.path, content=None) if fold(at.path) in mentioned else at
+        for asked, at in found.items()
+    }
+
+
+def _mentioned(snapshot: Snapshot) -> set[str]:
+    return {path.lower() for side in (snapshot.was, snapshot.now) for path in side.files}
 
 
 def _queue(snapshot: Snapshot) -> list[tuple[str, str, bool]]:
@@ -85,7 +93,7 @@ class _Disk:
         folded = path.lower()
         if folded not in self._files:
             return
-        # Only an empty folder goes, and one that was there before has files of its own.
+        # Only an empty folder goes, and one that was there before is taken to hold files.
         stays = self._children[folded] or folded in self._old
         if self._files[folded][1] != FOLDER or not stays:
             self._links.pop(self._take(folded)[0], None)

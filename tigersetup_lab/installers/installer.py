@@ -45,4 +45,4 @@ class Installer:
             return named
         # Its fourth field counts builds, which a product need not register.
         built = re.fullmatch(r"(\d+\.\d+\.\d+)\.0*[1-9]\d*", self.version)
-        return [self.version, built[1]] if built else [self.version]
+        return [self.version, f"{built[1]}.0"] if built else [self.version]

@@ -16,7 +16,17 @@ Table = list[dict[str, Any]]
 
 _NO_ELEVATION = 8
 _PERMANENT = 16
-_AT_UNINSTALL = 2
+_AT_INSTALL, _AT_UNINSTALL = 1, 2
+_STANDARD_FOLDERS = {
+    "AppDataFolder": "%APPDATA%",
+    "CommonAppDataFolder": "%PROGRAMDATA%",
+    "CommonFiles64Folder": r"%PROGRAMFILES%\Common Files",
+    "CommonFilesFolder": r"%PROGRAMFILES(X86)%\Common Files",
+    "LocalAppDataFolder": "%LOCALAPPDATA%",
+    "ProgramFiles64Folder": "%PROGRAMFILES%",
+    "ProgramFilesFolder": "%PROGRAMFILES(X86)%",
+    "ProgramMenuFolder": r"*\Microsoft\Windows\Start Menu\Programs",
+}
 _PROGRAM_FOLDERS = {"ProgramFilesFolder", "ProgramFiles64Folder", "LocalAppDataFolder"}
 _USUAL_FOLDER_PROPERTIES = ("INSTALLDIR", "INSTALLFOLDER", "APPLICATIONFOLDER", "INSTALLLOCATION")
 
@@ -93,29 +103,32 @@ def _spared_files(
 def _sweeps(
     removals: Table, components: Table, directories: Table, root: str | None
 ) -> Iterator[Sweep]:
-    certain = {row["Component"] for row in components if not row["Condition"]}
+    certain = {row["Component"]: row for row in components if not row["Condition"]}
     rows = {row["Directory"]: row for row in directories}
+    bases = _STANDARD_FOLDERS | ({root: "%INSTALLROOT%"} if root else {})
     for row in removals:
-        name = (row["FileName"] or "").rpartition("|")[2]
-        if {"*", "?"} & set(name) and row["Component_"] in certain:
-            folder = _folder_pattern(row["DirProperty"], rows, root)
-            if folder != "*":
-                yield Sweep(folder, name, bool(row["InstallMode"] & _AT_UNINSTALL))
+        name, owner = (row["FileName"] or "").rpartition("|")[2], certain.get(row["Component_"])
+        folder = _folder_pattern(row["DirProperty"], rows, bases)
+        if {"*", "?"} & set(name) and owner and folder:
+            mode, stays = row["InstallMode"], owner["Attributes"] & _PERMANENT
+            yield Sweep(
+                folder, name, bool(mode & _AT_INSTALL), bool(mode & _AT_UNINSTALL) and not stays
+            )
 
 
-def _folder_pattern(directory: str, rows: dict[str, dict[str, Any]], root: str | None) -> str:
-    """Name a directory from the install root, or else from whichever of Windows' folders."""
+def _folder_pattern(
+    directory: str, rows: dict[str, dict[str, Any]], bases: dict[str, str]
+) -> str | None:
+    """Name a directory from the nearest of `bases` above it, if there is one."""
     chain: list[str] = []
-    while directory != root and directory not in chain:
-        parent = rows.get(directory, {}).get("Directory_Parent")
-        if parent in (None, "", "TARGETDIR"):
-            break
+    while directory not in bases:
+        if directory not in rows or directory in chain:
+            return None
         chain.insert(0, directory)
-        directory = parent
+        directory = rows[directory]["Directory_Parent"]
     # DefaultDir is short|long for the target, and after a colon the same for the source.
     names = (rows[link]["DefaultDir"].partition(":")[0].rpartition("|")[2] for link in chain)
-    start = "%INSTALLROOT%" if directory == root else "*"
-    return "\\".join([start, *(name for name in names if name != ".")])
+    return "\\".join([bases[directory], *(name for name in names if name != ".")])
 
 
 def _has(directories: Table, prefix: str) -> bool:

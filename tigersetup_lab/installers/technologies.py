@@ -20,6 +20,7 @@ class Sweep:
 
     folder: str
     name: str
+    at_install: bool
     at_uninstall: bool
 
     def takes(self, path: str, folders: Folders) -> bool:

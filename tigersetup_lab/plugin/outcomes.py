@@ -90,14 +90,14 @@ class Outcomes:
 
     def _hear(self, row: Row, report: pytest.TestReport, error: BaseException) -> None:
         """Record what only pytest has seen: a skip mark, or a fixture or subtest that broke."""
-        record = row.record
+        record, broke = row.record, report.failed or hasattr(report, "wasxfail")
         if isinstance(error, ResultsError):
             raise error
         if report.when == "setup" and not record.finished:
             if report.skipped:
                 record.skip = Skip(reason=str(error), lacking="package")
             row.finish(None if report.skipped else error)
-        elif report.failed and not (record.finished and complaint(record, strict=self._strict)):
+        elif broke and not (record.finished and complaint(record, strict=self._strict)):
             row.break_down(error)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:

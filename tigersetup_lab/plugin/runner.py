@@ -112,19 +112,23 @@ class Runner(SinglePlugin):
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self._rows = {item: self._rows[item] for item in session.items if item in self._rows}
+        if not self._rows:
+            return
         # Rows bring hundreds of model classes, which every full collection would walk again.
         gc.freeze()
-        self._rows = {item: self._rows[item] for item in session.items if item in self._rows}
         given = self._config.option
         stopped = session.testsfailed and not given.continue_on_collection_errors
         only_lists = given.collectonly or getattr(given, "setupplan", False)
-        if self._rows and not (stopped or only_lists):
+        if not (stopped or only_lists):
             with self._refusals(session.items):
                 self._prepare()
 
     def _prepare(self) -> None:
         if self._from_controller.get("lab_run_existed"):
             self._folder.refuse_existing()
+        if self._config.getoption("setuponly", False):
+            raise InputError("With --setup-only no row reaches a verdict. Use --setup-plan.")
         if self._from_controller.get("lab_dist") == "each":
             raise InputError("A row has one result, so it runs once. Leave out --dist each.")
         if lab_name(self.settings) == "tigerwinlab":

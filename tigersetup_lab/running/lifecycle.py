@@ -17,7 +17,7 @@ from ..evidence.commands import Command, Run, Until
 from ..evidence.files import Identify, Identity, ReadFile, WriteFile
 from ..evidence.installation import Installation
 from ..evidence.registry import Scope
-from ..evidence.restart import restarted
+from ..evidence.restart import restarted, untouched
 from ..evidence.snapshot import Change, Snapshot, TakeSnapshot
 from ..installers.matrix import in_root
 from ..installers.package import Package, log_path
@@ -146,11 +146,11 @@ class Lifecycle:
         """Check the registration, the shortcuts, and what ``lab-matrix.json`` expects."""
         versions = self.package.versions
         self.row.add(
-            self._whole(installation),
-            sound_registration(installation, versions),
-            services_quoted("service.quoted", installation),
-            under=step,
+            self._whole(installation), sound_registration(installation, versions), under=step
         )
+        # Windows Installer adds the quotes itself, and Wine's does not.
+        if not installation.by_windows_installer:
+            self.row.add(services_quoted("service.quoted", installation), under=step)
         if not versions:
             self.row.untested("the registered version, since nothing states the release's")
         self._users_own |= try_product(self.row, self.package, installation.folders, step)
@@ -220,7 +220,8 @@ class Lifecycle:
             # An earlier answer still holds, and a later step may have written there since.
             if new := [path for path in paths if path not in self._queued]:
                 probe = Identify(paths=new)
-                self._queued |= self.row.job("queued", probe, conditions=conditions)[probe].found
+                found = self.row.job("queued", probe, conditions=conditions)[probe].found
+                self._queued |= untouched(found, snapshot)
             return {path: self._queued[path] for path in paths}
 
         return restarted(snapshot, look)

@@ -5,6 +5,7 @@ cores, which can take longer than the call itself: on one core, installers run u
 """
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from .scratch import lock
@@ -22,10 +23,11 @@ class Core:
         # Linux has found this one idle, which keeps apart containers that cannot see our locks.
         current = int(Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[_PROCESSOR])
         for number in sorted(os.sched_getaffinity(0), key=lambda number: abs(number - current)):
-            folder = Path(f"/sys/devices/system/cpu/cpu{number}")
-            if folder.is_dir() and (held := lock(folder)) is not None:
-                self.number, self._lock = number, held
-                return
+            # A container may hide these folders.
+            with suppress(OSError):
+                if (held := lock(Path(f"/sys/devices/system/cpu/cpu{number}"))) is not None:
+                    self.number, self._lock = number, held
+                    return
 
     def release(self) -> None:
         if self._lock is not None:
