@@ -62,7 +62,8 @@ def test_a_planted_defect_fails_its_row(tmp_path, names, product, row, failing):
 
 
 def test_a_window_over_the_wizard_fails_the_capture(tmp_path):
-    program(tmp_path, "cover.exe", 'MessageBox MB_OK|MB_TOPMOST "In the way"')
+    box = "user32::MessageBoxW(p 0, w 'In the way', w 'Cover', i 0)"
+    program(tmp_path, "cover.exe", f'System::Call "{box}"')
     head = r"""
     Page directory "" "" Cover
     Page components
@@ -72,8 +73,11 @@ def test_a_window_over_the_wizard_fails_the_capture(tmp_path):
       Exec "$APPDATA\cover.exe"
       Look:
         Sleep 50
-        System::Call "user32::GetForegroundWindow() p .r0"
-        StrCmp $0 $HWNDPARENT Look
+        FindWindow $0 "" Cover
+        System::Call "user32::IsWindowVisible(p r0) i .r1"
+        StrCmp $1 0 Look
+      ; Topmost, with its place and size as they are.
+      System::Call "user32::SetWindowPos(p r0, p -1, i 0, i 0, i 0, i 0, i 3)"
     FunctionEnd
     """
     installer = nsis(tmp_path, head=head)
