@@ -99,10 +99,10 @@ def test_a_prerequisite_in_the_configuration_file_is_relative_to_it(suite, pytes
     assert f"{pytester.path}/elsewhere/Gone.exe: No such" in refusal(outcome, fake_lab)
 
 
-@pytest.mark.filterwarnings("ignore::pytest.PytestDeprecationWarning")
 def test_a_key_of_the_wrong_type_is_refused(suite, pytester, fake_lab):
     pytester.makepyprojecttoml('[tool.pytest.ini_options]\nlab_rows = ["M1"]')
-    assert "lab_rows is a list. Write it as one string" in refusal(suite(ROWS), fake_lab)
+    outcome = suite(ROWS, "-Wignore::DeprecationWarning")
+    assert "lab_rows is a list. Write it as one string" in refusal(outcome, fake_lab)
 
 
 @pytest.mark.parametrize(
