@@ -1,4 +1,7 @@
-"""The public names: ``from tigersetup_lab import Inventory``. Everything else may change."""
+"""The public names: ``from tigersetup_lab import Inventory``.
+
+What neither this list nor the manual names may change.
+"""
 
 from .baselines import SERVER2019, WIN10, WIN11
 from .capabilities import Capability, Trait

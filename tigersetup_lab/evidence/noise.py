@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import chain
 
 from ..guest.context import HOME
 from .folders import Folders, inside
@@ -11,8 +12,31 @@ from .snapshot import Change, Snapshot, changes
 _WINDOWS = r"Software\*Microsoft\Windows\CurrentVersion"
 _TEMPORARY = ("%TEMP%", r"%LOCALAPPDATA%\Temp", r"C:\windows\temp")
 
+_CONSOLE_DEFAULTS = (
+    *("ColorTable??", "CursorSize", "CursorVisible", "EditionMode", "FaceName", "FontFamily"),
+    *("FontPitchFamily", "FontSize", "FontWeight", "HistoryBufferSize", "HistoryNoDup"),
+    *("InsertMode", "MenuMask", "PopupColors", "QuickEdit", "ScreenBufferSize", "ScreenColors"),
+    "WindowSize",
+)
+_DEVICE_CLASSES = r"HKLM\System\CurrentControlSet\Control\Class"
+
 # Each pattern also covers everything below it.
-NOISE = {
+_RESTLESS = {
+    "Work queued for the next restart is read separately": (
+        r"HKLM\System\CurrentControlSet\Control\Session Manager\PendingFileRenameOperations",
+    ),
+    "Devices, which are found again at every start": (
+        r"HKLM\Hardware",
+        r"HKLM\System\CurrentControlSet\Enum",
+        rf"{_DEVICE_CLASSES}\{{*}}\0???",
+        r"HKLM\System\CurrentControlSet\Control\DeviceClasses",
+        r"HKLM\System\CurrentControlSet\Control\Video",
+        r"HKLM\System\MountedDevices",
+    ),
+    "Wine's settings": (r"HK??\Software\Wine", r"HKLM\Software\Wow6432Node\Wine"),
+}
+# Things come and go here too, but what the clean machine had there is somebody else's.
+_SHARED = {
     "Temporary files are the system's to remove": _TEMPORARY,
     "Windows Installer's own records": (
         r"C:\windows\Installer",
@@ -24,36 +48,29 @@ NOISE = {
     "Wine's msiexec creates this key when it looks for .NET": (
         r"HKLM\Software\*Microsoft\NET Framework Setup\NDP\v2.0.50727",
     ),
-    "Work queued for the next restart is read separately": (
-        r"HKLM\System\CurrentControlSet\Control\Session Manager\PendingFileRenameOperations",
-    ),
     "The shell's caches, filled when a program first asks": (
         rf"HK??\{_WINDOWS}\Explorer\Shell Folders",
         r"%LOCALAPPDATA%\Microsoft\Windows\INet*",
         r"%LOCALAPPDATA%\Microsoft\Windows\History",
         rf"HKCU\{_WINDOWS}\Internet Settings\Connections",
     ),
-    "Devices, which are found again at every start": (
-        r"HKLM\Hardware",
-        r"HKLM\System\CurrentControlSet\Enum",
-        r"HKLM\System\CurrentControlSet\Control\Class",
-        r"HKLM\System\CurrentControlSet\Control\DeviceClasses",
-        r"HKLM\System\CurrentControlSet\Control\Video",
-        r"HKLM\System\MountedDevices",
-    ),
-    "Wine's settings, and the defaults that its first console window saves": (
-        r"HK??\Software\Wine",
-        r"HKLM\Software\Wow6432Node\Wine",
-        r"HKCU\Console",
+    "Wine's first console window saves its defaults": tuple(
+        rf"HKCU\Console\{name}" for name in _CONSOLE_DEFAULTS
     ),
 }
 # Wine adds a folder's default here when a program first asks. A changed one was redirected.
 _KNOWN_FOLDERS = rf"HK??\{_WINDOWS}\Explorer\User Shell Folders"
+# Of the type libraries that declare an interface, it names the last to be registered.
+_INTERFACES_LIBRARY = r"HKLM\Software\Classes\*Interface\{*}\TypeLib"
 # Windows has many more of these keys than Wine, so an empty one may well have been there.
-_WINDOWS_OWN_KEYS = tuple(
-    rf"HK??\{parent}\{key}"
-    for parent in ("Software", r"Software\Wow6432Node")
-    for key in ("Microsoft", "Classes", "Clients", "Policies", "RegisteredApplications")
+_WINDOWS_OWN_KEYS = (
+    r"HKCU\Console",
+    _DEVICE_CLASSES,
+    *(
+        rf"HK??\{parent}\{key}"
+        for parent in ("Software", r"Software\Wow6432Node")
+        for key in ("Microsoft", "Classes", "Clients", "Policies", "RegisteredApplications")
+    ),
 )
 
 
@@ -74,13 +91,14 @@ def is_temporary(path: str, folders: Folders) -> bool:
 
 def significant(before: Snapshot, after: Snapshot) -> list[Change]:
     """List what differs between two snapshots, without the noise."""
-    patterns = (after.folders.expand(pattern) for group in NOISE.values() for pattern in group)
-    defaults = wildcards(_KNOWN_FOLDERS, below=True)
-    found = [
-        change
-        for change in without(changes(before, after), patterns)
-        if change.what == "file" or not (change.how == "added" and defaults.fullmatch(change.path))
-    ]
+    restless = wildcards(*chain(*_RESTLESS.values()), below=True).fullmatch
+    patterns = map(after.folders.expand, chain(*_RESTLESS.values(), *_SHARED.values()))
+    outside = without(
+        changes(before, after),
+        patterns,
+        but=lambda change: _loses_original(change, after) and not restless(change.subject),
+    )
+    found = [change for change in outside if change.what == "file" or not _rewritten(change)]
     windows_own, entry = wildcards(*_WINDOWS_OWN_KEYS, below=True), wildcards(r"*\Uninstall\*")
     return without_empty(
         found,
@@ -91,6 +109,25 @@ def significant(before: Snapshot, after: Snapshot) -> list[Change]:
             and not entry.fullmatch(change.path)
         ),
     )
+
+
+def _loses_original(change: Change, after: Snapshot) -> bool:
+    if change.how != "removed":
+        return False
+    if change.what == "value":
+        return change.name in after.was.keys.get(change.path, {})
+    return change.what == "file" and change.path in after.was.files
+
+
+def _rewritten(change: Change) -> bool:
+    """Whether a key or value only says anew what already held."""
+    if change.how == "added":
+        return bool(wildcards(_KNOWN_FOLDERS, below=True).fullmatch(change.path))
+    if change.how == "changed" and wildcards(_INTERFACES_LIBRARY).fullmatch(change.path):
+        return True
+    # Registered again by a 32-bit program, a library of Windows' gives its folder's other name.
+    old, new = (str(side).replace("syswow64", "system32") for side in (change.before, change.after))
+    return old == new and inside(change.path, r"HKLM\Software\Classes")
 
 
 def without_empty(found: Sequence[Change], among: Callable[[Change], object]) -> list[Change]:
@@ -108,12 +145,14 @@ def without_empty(found: Sequence[Change], among: Callable[[Change], object]) ->
     return [change for change, may_go in pairs if not may_go or change.path.lower() in filled]
 
 
-def without(found: Iterable[Change], patterns: Iterable[str]) -> list[Change]:
+def without(
+    found: Iterable[Change], patterns: Iterable[str], but: Callable[[Change], bool] | None = None
+) -> list[Change]:
     """Leave out what matches, and with it the folders that came or went around it."""
     ignored = wildcards(*patterns, below=True).fullmatch
     kept, around = [], set()
     for change in found:
-        if not ignored(change.subject):
+        if not ignored(change.subject) or (but and but(change)):
             kept.append(change)
         elif change.what in ("file", "folder"):
             folder = change.path

@@ -1,6 +1,6 @@
 """Wizards: start one, answer its pages, and see how it ends.
 
-    start, walk, end = package.wizard(), AnswerPages(), EndWizard()
+    start, walk, end = start_wizard(package), AnswerPages(), EndWizard()
     seen = row.job("wizard", start, walk, end)
 
 A control is named by a pattern for its label, or by its id: ``"^I accept"``, ``"#122"``.

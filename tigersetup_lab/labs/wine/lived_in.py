@@ -15,11 +15,9 @@ _EDITOR = r"C:\Program Files\Neighbour Editor"
 _FOLDERS = (
     f"{_PROFILE}/AppData/Local/Programs/Common",
     f"{_PROFILE}/AppData/Local/Microsoft/WindowsApps",
-    f"{_PROFILE}/AppData/Local/Temp",
     f"{_PROFILE}/AppData/Roaming/Microsoft/Internet Explorer/Quick Launch",
     "ProgramData/Package Cache",
     "TigerSetupLab/agent",
-    "windows/Installer",
 )
 _FILES = {
     f"{_PROFILE}/Documents/Letter.txt": "A user's document.",
@@ -41,7 +39,17 @@ _FILES = {
     "Program Files (x86)/Common Files/Neighbour Shared/library.txt": "Shared by other products.",
     "users/Public/Documents/Shared.txt": "Everybody's document.",
     "users/Public/Desktop/Welcome.txt": "A file on everybody's desktop.",
+    "windows/Installer/Neighbour Editor/editor.ico": "Another product's icon.",
+    **{
+        f"{folder}/Neighbour Editor recovery.txt": "Another program's unsaved work."
+        for folder in (f"{_PROFILE}/Temp", f"{_PROFILE}/AppData/Local/Temp", "windows/temp")
+    },
 }
+# A shortcut may name these without their folder, which is then looked up as it is made.
+_WINDOWS_TOOLS = (
+    *("calc.exe", "charmap.exe", "eventvwr.exe", "mmc.exe", "mspaint.exe", "mstsc.exe"),
+    *("compmgmt.msc", "devmgmt.msc", "eventvwr.msc", "services.msc", "taskschd.msc"),
+)
 _SHORTCUTS = (
     f"{_PROFILE}/Desktop/Neighbour Notes.lnk",
     f"{_PROFILE}/AppData/Roaming/{_START_MENU}/Neighbour Notes.lnk",
@@ -80,6 +88,7 @@ MACHINE_KEYS: Keys = {
     r"Software\Classes\Directory\shell": {},
     r"Software\Classes\Directory\Background\shell": {},
     r"Software\Classes\Drive\shell": {},
+    r"Software\Classes\Installer\Dependencies\Neighbour.Editor": {"Version": "3.1"},
     r"Software\Classes\SystemFileAssociations": {},
     r"System\CurrentControlSet\Control\FileSystem": {"LongPathsEnabled": 0},
     r"System\CurrentControlSet\Control\Windows": {"CSDVersion": 0},
@@ -94,6 +103,7 @@ MACHINE_KEYS: Keys = {
     },
 }
 USER_KEYS: Keys = {
+    r"Console\Neighbour Notes": {"QuickEdit": 1},
     "Environment": {"Path": expandable(r"%USERPROFILE%\AppData\Local\Microsoft\WindowsApps;")},
     r"Software\Classes\.neighbour-note": {"": "Neighbour.Document"},
     r"Software\RegisteredApplications": {},
@@ -124,6 +134,9 @@ def move_in(drive: Path) -> None:
         (drive / name).write_bytes(f"{text}\r\n".encode())
     for name in _SHORTCUTS:
         (drive / name).write_bytes(_EMPTY_LINK)
+    for system in ("system32", "syswow64"):
+        for name in _WINDOWS_TOOLS:
+            (drive / "windows" / system / name).touch()
 
 
 def baseline_keys(baseline: str) -> Keys:
