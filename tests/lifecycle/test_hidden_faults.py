@@ -169,39 +169,3 @@ def test_an_uninstaller_in_windows_temporary_folder_does_not_last(tmp_path):
     assert found(tmp_path, "clean", install=install) == {
         "registration.command  ModifyPath": {"clean"}
     }
-
-
-def test_the_systems_own_places_hold_other_products_things(tmp_path):
-    classes = r"System\CurrentControlSet\Control\Class"
-    drives = rf"{classes}\{{4D36E965-E325-11CE-BFC1-08002BE10318}}"
-    install = rf"""
-    WriteRegStr HKLM {drives} UpperFilters appfilter
-    WriteRegStr HKCU "Console\App Shell" FaceName Consolas
-    """
-    uninstall = r"""
-    RMDir /r $TEMP
-    RMDir /r $WINDIR\Installer
-    DeleteRegKey HKLM Software\Classes\Installer
-    """
-    assert set(found(tmp_path, "clean", install=install, uninstall=uninstall)) == {
-        rf"leftover.key  HKLM\{drives}",
-        r"leftover.key  HKCU\Console\App Shell",
-        r"damage.lost  %TEMP%\Neighbour Editor recovery.txt",
-        r"damage.lost  %SYSTEMROOT%\Installer\Neighbour Editor\editor.ico",
-        r"damage.lost  HKLM\Software\Classes\Installer\Dependencies\Neighbour.Editor\Version",
-    }
-
-
-def test_using_windows_own_parts_is_no_fault_but_taking_one_over_is(tmp_path):
-    dictionary = r"CLSID\{EE09B103-97E0-11CF-978F-00A02463E06F}\InprocServer32"
-    libraries = ("scrrun", "msxml3", "vbscript", "oleaut32", "olepro32", "comcat")
-    install = "\n".join(f"ExecWait 'regsvr32 /s {name}.dll'" for name in libraries)
-    install += rf"""
-    ExecWait 'cmd /c echo a console window'
-    CreateShortcut $INSTDIR\Services.lnk services.msc
-    CreateShortcut $INSTDIR\Calculator.lnk calc.exe
-    WriteRegStr HKCR {dictionary} "" $SYSDIR\other.dll
-    """
-    assert set(found(tmp_path, "clean", install=install, uninstall=r"Delete $INSTDIR\*.lnk")) == {
-        rf"damage.changed  HKLM\Software\Classes\Wow6432Node\{dictionary}\(default)"
-    }

@@ -47,6 +47,8 @@ class Command(Model):
     dialog: Dialog | None = None
     lacked: list[str] = []
     """What the command reached for and the lab does not have, such as ``the Internet``."""
+    unseen: list[str] = []
+    """What it asked for and the lab only pretended to do, such as ``its scheduled tasks``."""
 
     @cached_property
     def document(self) -> dict[str, Any] | None:

@@ -48,10 +48,16 @@ _SHARED = {
     "Wine's msiexec creates this key when it looks for .NET": (
         r"HKLM\Software\*Microsoft\NET Framework Setup\NDP\v2.0.50727",
     ),
+    "Wine's VBScript registers this type library anew for a regular expression": (
+        r"HKLM\Software\Classes\Typelib\{3F4DACA7-160D-11D2-A8E9-00104B365C9F}",
+    ),
     "The shell's caches, filled when a program first asks": (
-        rf"HK??\{_WINDOWS}\Explorer\Shell Folders",
-        r"%LOCALAPPDATA%\Microsoft\Windows\INet*",
+        rf"HK*\{_WINDOWS}\Explorer\Shell Folders",
+        r"%LOCALAPPDATA%\Microsoft\Windows\INetCache",
+        r"%LOCALAPPDATA%\Microsoft\Windows\INetCookies",
         r"%LOCALAPPDATA%\Microsoft\Windows\History",
+        r"%APPDATA%\Microsoft\Windows\Recent",
+        rf"HKCU\{_WINDOWS}\Explorer\RecentDocs",
         rf"HKCU\{_WINDOWS}\Internet Settings\Connections",
     ),
     "Wine's first console window saves its defaults": tuple(
@@ -59,7 +65,7 @@ _SHARED = {
     ),
 }
 # Wine adds a folder's default here when a program first asks. A changed one was redirected.
-_KNOWN_FOLDERS = rf"HK??\{_WINDOWS}\Explorer\User Shell Folders"
+_KNOWN_FOLDERS = rf"HK*\{_WINDOWS}\Explorer\User Shell Folders"
 # Of the type libraries that declare an interface, it names the last to be registered.
 _INTERFACES_LIBRARY = r"HKLM\Software\Classes\*Interface\{*}\TypeLib"
 # Windows has many more of these keys than Wine, so an empty one may well have been there.

@@ -2,16 +2,14 @@
 
 from typing import Literal
 
+from ..guest.context import MACHINE_VARIABLES, USER_VARIABLES
 from .base import Answers, Done, Model, Probe
 
 Scope = Literal["machine", "user"]
 
 HIVES: dict[Scope, str] = {"machine": "HKLM", "user": "HKCU"}
 UNINSTALL = r"Microsoft\Windows\CurrentVersion\Uninstall"
-VARIABLES: dict[Scope, str] = {
-    "machine": r"HKLM\System\CurrentControlSet\Control\Session Manager\Environment",
-    "user": r"HKCU\Environment",
-}
+VARIABLES: dict[Scope, str] = {"machine": MACHINE_VARIABLES, "user": USER_VARIABLES}
 
 
 class Value(Model):

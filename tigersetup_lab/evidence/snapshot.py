@@ -35,7 +35,7 @@ class Snapshot(Model):
 
 
 class TakeSnapshot(Probe, Answers[Snapshot]):
-    """Record every file and both hives."""
+    """Record every file, and the registry."""
 
     kind = "lab.snapshot"
 

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 HOME = Path(r"C:\TigerSetupLab")
+MACHINE_VARIABLES = r"HKLM\System\CurrentControlSet\Control\Session Manager\Environment"
+USER_VARIABLES = r"HKCU\Environment"
 _PLACEHOLDER = re.compile(r"%([^%\s]+)%")
 
 

@@ -4,7 +4,7 @@ import ctypes
 import winreg
 from typing import Any
 
-from .context import Context
+from .context import MACHINE_VARIABLES, USER_VARIABLES, Context
 from .win32 import ntdll
 
 _HIVES = {
@@ -78,26 +78,22 @@ def delete(context: Context, *, key: str, value: str) -> dict[str, Any]:
 
 def variable(context: Context, *, variable: str) -> dict[str, Any]:
     """Return an environment variable as each scope stores it."""
-    keys = {
-        "machine": r"HKLM\System\CurrentControlSet\Control\Session Manager\Environment",
-        "user": r"HKCU\Environment",
-    }
     stored = {}
-    for scope, key in keys.items():
+    for scope, key in (("machine", MACHINE_VARIABLES), ("user", USER_VARIABLES)):
         values = {name.lower(): value for name, value in read(context, key=key)["values"].items()}
         stored[scope] = values.get(variable.lower())
     return stored
 
 
 def save_hives(context: Context) -> dict[str, str]:
-    """Write both hives to files, which takes a thousandth of the time of walking them."""
+    """Write the hives to files, which takes a thousandth of the time of walking them."""
     backup_privilege = 17
     ntdll.RtlAdjustPrivilege(backup_privilege, True, False, ctypes.byref(ctypes.c_bool()))
     saved = {}
-    for hive in ("HKLM", "HKCU"):
-        path = context.work / f"{hive}.reg"
+    for number, hive in enumerate(("HKLM", "HKCU", r"HKU\.Default")):
+        path = context.work / f"hive-{number}.reg"
         path.unlink(missing_ok=True)
-        with winreg.OpenKey(_HIVES[hive], "") as handle:
+        with winreg.OpenKey(*_locate(context, hive)) as handle:
             winreg.SaveKey(handle, str(path))
         saved[hive] = str(path)
     return saved

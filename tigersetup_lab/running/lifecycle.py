@@ -118,6 +118,8 @@ class Lifecycle:
             self.row.start_over()
             self.prepare(conditions)
         command = self.package.install(scope, folder, previous=previous, name=step, until=until)
+        # As a double click would.
+        command = command.but(working_directory=ntpath.dirname(command.uploads[0].destination))
         role = "previous installer" if previous else "installer"
         # With files in it beforehand, the root could not be told from a folder below it.
         plain = self._references.plain.get(scope) if setup else None
@@ -245,6 +247,8 @@ class Lifecycle:
             command.name, *setup, before, command, after, *logs, conditions=conditions
         )
         outcome = collected(seen[command])
+        for what in outcome.unseen:
+            self.row.untested(f"{what}, which the lab only pretends to carry out")
         if outcome.end == "left running":
             residents.update(map(ntpath.basename, outcome.running))
         if self._failed(outcome) and role != "uninstaller":

@@ -10,8 +10,9 @@ from pathlib import Path
 from ...errors import LabError
 from ...guest import limits
 
-# The lab's own folders.
-_SKIPPED = {r"C:\TigerSetupLab", r"C:\TigerWinLab"}
+_SKIPPED = r"C:\TigerWinLab"
+# Of the lab's own folders only the installers' are walked: they stand for the user's downloads.
+_ONLY = {r"C:\TigerSetupLab": ["stage"], r"C:\TigerSetupLab\stage": ["new", "previous"]}
 _DEPTH_LIMIT = 200
 
 Entry = tuple[str, os.stat_result, int, str]
@@ -39,10 +40,10 @@ def walk(prefix: Path) -> Iterator[Entry]:
 def _walk(folder: int, path: str, depth: int) -> Iterator[Entry]:
     if depth > _DEPTH_LIMIT:
         raise LabError(f"folders are nested more than {_DEPTH_LIMIT} deep, the limit")
-    for name in os.listdir(folder):
+    for name in _ONLY.get(path) or os.listdir(folder):
         shown = name if name.isascii() else name.encode(errors="backslashreplace").decode()
         below = f"{path}\\{shown}"
-        if below in _SKIPPED:
+        if below == _SKIPPED:
             continue
         try:
             status = os.stat(name, dir_fd=folder, follow_symlinks=False)

@@ -11,12 +11,12 @@ from pathlib import Path
 from ...errors import LabError
 from ...evidence.snapshot import FOLDER
 from ...locations import cached
-from . import disk, lived_in, repairs
+from . import disk, lived_in, repairs, stock
 from .hives import Hive, blocks
 from .host import INSTALL_COMMAND, Host
 from .sandbox import Sandbox
 
-HIVE_FILES = {"HKLM": "system.reg", "HKCU": "user.reg"}
+HIVE_FILES = {"HKLM": "system.reg", "HKCU": "user.reg", r"HKU\.Default": "userdef.reg"}
 SHARES = ("python", "agent/guest", "fixtures", "inbox")
 _BUILD_SECONDS = 900
 # Each boot would look for USB and game devices, which takes a tenth of its time, and would try to
@@ -27,11 +27,18 @@ start_wine
 "$WINE" reg delete 'HKLM\Software\Microsoft\Windows\CurrentVersion\RunServices' \
     /v winemenubuilder /f
 """
+# The script host registers its type library on first use, which would look like a leftover.
+_FIRST_USES = r"""
+: >"$WINEPREFIX/drive_c/first.vbs"
+"$WINE" 'C:\windows\system32\cscript.exe' 'C:\first.vbs'
+"$WINE" 'C:\windows\syswow64\cscript.exe' 'C:\first.vbs'
+rm "$WINEPREFIX/drive_c/first.vbs"
+"""
 
 
 class Image:
     def __init__(self, host: Host, announce: Callable[[str], None]) -> None:
-        recipes = (__file__, lived_in.__file__, repairs.__file__)
+        recipes = (__file__, lived_in.__file__, repairs.__file__, stock.__file__)
         sources = b"".join(Path(file).read_bytes() for file in recipes)
         name = hashlib.sha256(host.wine_version.encode() + sources).hexdigest()[:12]
         self._folder = cached(f"image-{name}", lambda folder: _build(folder, host, announce))
@@ -58,18 +65,21 @@ def _build(folder: Path, host: Host, announce: Callable[[str], None]) -> None:
         link.unlink()
         link.mkdir()
     lived_in.move_in(drive)
+    stock.complete(drive)
     repairs.allow_user_programs(drive)
     repairs.add_fonts(drive)
+    (drive / "TigerSetupLab/agent").mkdir()
     for share in SHARES:
         (drive / "TigerSetupLab" / share).symlink_to(f"/lab/shares/{share}")
+    machine_keys = {**lived_in.MACHINE_KEYS, **stock.MACHINE_KEYS}
     user_keys = {**lived_in.USER_KEYS, **repairs.USER_KEYS}
-    for name, keys in (("system.reg", lived_in.MACHINE_KEYS), ("user.reg", user_keys)):
+    for name, keys in (("system.reg", machine_keys), ("user.reg", user_keys)):
         with (prefix / name).open("a") as hive:
             hive.write(blocks(keys))
     (prefix / ".update-timestamp").write_text("disable\n")
     (prefix / "wineserver").unlink(missing_ok=True)
     # One more boot has Wine merge the additions into its own form of the hives.
-    _run(folder, host, _TRIM)
+    _run(folder, host, _TRIM + _FIRST_USES)
     (prefix / "wineserver").unlink(missing_ok=True)
     files = {
         entry[0]: (

@@ -6,31 +6,23 @@ from ...baselines import SERVER2019, WIN10, WIN11
 from .hives import Keys, expandable
 
 USER = "LabUser"
-_PROFILE = f"users/{USER}"
+PROFILE = f"users/{USER}"
 _START_MENU = "Microsoft/Windows/Start Menu/Programs"
 _WINDOWS = r"Software\Microsoft\Windows\CurrentVersion"
 _EDITOR = r"C:\Program Files\Neighbour Editor"
 
-# Windows has these folders and Wine does not, so creating one would look like a leftover.
-_FOLDERS = (
-    f"{_PROFILE}/AppData/Local/Programs/Common",
-    f"{_PROFILE}/AppData/Local/Microsoft/WindowsApps",
-    f"{_PROFILE}/AppData/Roaming/Microsoft/Internet Explorer/Quick Launch",
-    "ProgramData/Package Cache",
-    "TigerSetupLab/agent",
-)
 _FILES = {
-    f"{_PROFILE}/Documents/Letter.txt": "A user's document.",
-    f"{_PROFILE}/Documents/Projects/Plan.txt": "A user's document, one folder down.",
-    f"{_PROFILE}/Desktop/Reminder.txt": "A file on the user's desktop.",
-    f"{_PROFILE}/Downloads/Manual.txt": "A download.",
-    f"{_PROFILE}/Pictures/Captions.txt": "A file among the pictures.",
-    f"{_PROFILE}/Music/Playlist.txt": "A file among the music.",
-    f"{_PROFILE}/Videos/Subtitles.txt": "A file among the videos.",
-    f"{_PROFILE}/AppData/Roaming/Neighbour Editor/settings.ini": "[window]",
-    f"{_PROFILE}/AppData/Local/Neighbour Editor/history.txt": "Letter.txt",
-    f"{_PROFILE}/AppData/Roaming/{_START_MENU}/Neighbour Notes/Read me.txt": "Another product's.",
-    f"{_PROFILE}/AppData/Local/Programs/Neighbour Notes/notes.cmd": "@echo notes",
+    f"{PROFILE}/Documents/Letter.txt": "A user's document.",
+    f"{PROFILE}/Documents/Projects/Plan.txt": "A user's document, one folder down.",
+    f"{PROFILE}/Desktop/Reminder.txt": "A file on the user's desktop.",
+    f"{PROFILE}/Downloads/Manual.txt": "A download.",
+    f"{PROFILE}/Pictures/Captions.txt": "A file among the pictures.",
+    f"{PROFILE}/Music/Playlist.txt": "A file among the music.",
+    f"{PROFILE}/Videos/Subtitles.txt": "A file among the videos.",
+    f"{PROFILE}/AppData/Roaming/Neighbour Editor/settings.ini": "[window]",
+    f"{PROFILE}/AppData/Local/Neighbour Editor/history.txt": "Letter.txt",
+    f"{PROFILE}/AppData/Roaming/{_START_MENU}/Neighbour Notes/Read me.txt": "Another product's.",
+    f"{PROFILE}/AppData/Local/Programs/Neighbour Notes/notes.cmd": "@echo notes",
     f"ProgramData/{_START_MENU}/Neighbour Editor/Read me.txt": "Another product's.",
     "ProgramData/Neighbour Editor/dictionary.txt": "words",
     "Program Files/Neighbour Editor/editor.cmd": "@echo editor",
@@ -39,20 +31,17 @@ _FILES = {
     "Program Files (x86)/Common Files/Neighbour Shared/library.txt": "Shared by other products.",
     "users/Public/Documents/Shared.txt": "Everybody's document.",
     "users/Public/Desktop/Welcome.txt": "A file on everybody's desktop.",
+    "TigerSetupLab/stage/new/Earlier download.txt": "A file beside the installer.",
+    "TigerSetupLab/stage/previous/Earlier download.txt": "A file beside the older installer.",
     "windows/Installer/Neighbour Editor/editor.ico": "Another product's icon.",
     **{
         f"{folder}/Neighbour Editor recovery.txt": "Another program's unsaved work."
-        for folder in (f"{_PROFILE}/Temp", f"{_PROFILE}/AppData/Local/Temp", "windows/temp")
+        for folder in (f"{PROFILE}/Temp", f"{PROFILE}/AppData/Local/Temp", "windows/temp")
     },
 }
-# A shortcut may name these without their folder, which is then looked up as it is made.
-_WINDOWS_TOOLS = (
-    *("calc.exe", "charmap.exe", "eventvwr.exe", "mmc.exe", "mspaint.exe", "mstsc.exe"),
-    *("compmgmt.msc", "devmgmt.msc", "eventvwr.msc", "services.msc", "taskschd.msc"),
-)
 _SHORTCUTS = (
-    f"{_PROFILE}/Desktop/Neighbour Notes.lnk",
-    f"{_PROFILE}/AppData/Roaming/{_START_MENU}/Neighbour Notes.lnk",
+    f"{PROFILE}/Desktop/Neighbour Notes.lnk",
+    f"{PROFILE}/AppData/Roaming/{_START_MENU}/Neighbour Notes.lnk",
     f"ProgramData/{_START_MENU}/Neighbour Editor.lnk",
     "users/Public/Desktop/Neighbour Editor.lnk",
 )
@@ -127,16 +116,11 @@ _WEBVIEW2 = (
 
 
 def move_in(drive: Path) -> None:
-    for folder in _FOLDERS:
-        (drive / folder).mkdir(parents=True, exist_ok=True)
     for name, text in _FILES.items():
         (drive / name).parent.mkdir(parents=True, exist_ok=True)
         (drive / name).write_bytes(f"{text}\r\n".encode())
     for name in _SHORTCUTS:
         (drive / name).write_bytes(_EMPTY_LINK)
-    for system in ("system32", "syswow64"):
-        for name in _WINDOWS_TOOLS:
-            (drive / "windows" / system / name).touch()
 
 
 def baseline_keys(baseline: str) -> Keys:

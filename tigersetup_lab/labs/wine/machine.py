@@ -35,7 +35,7 @@ _THEME = r"Software\Microsoft\Windows\CurrentVersion\Themes\Personalize"
 
 _BOOT = f"""
 cd "$WINEPREFIX"
-for hive in system.reg user.reg; do
+for hive in {" ".join(HIVE_FILES.values())}; do
     [ -s "$SETUP/$hive" ] && cat "$SETUP/$hive" >>$hive
 done
 [ -d "drive_c/users/$USER" ] || cp -a drive_c/users/{lived_in.USER} "drive_c/users/$USER"
@@ -75,7 +75,8 @@ class Machine:
         if not supplies.host.overlay:
             copy_disk(supplies.image.prefix, folder / "prefix")
         self._snapshots = Snapshots(supplies.image)
-        additions = {"HKLM": blocks(lived_in.baseline_keys(baseline)), "HKCU": ""}
+        additions = dict.fromkeys(HIVE_FILES, "")
+        additions["HKLM"] = blocks(lived_in.baseline_keys(baseline))
         if conditions.profile:
             for name, hive in supplies.image.hives.items():
                 renamed = (b for b in hive.blocks if lived_in.USER in b)
@@ -216,11 +217,12 @@ class Machine:
         refused = self._refused_connections()
         with self._held_still(probe.until if isinstance(probe, Run) else None):
             answer = self._exchange(probe.request(), probe.timeout_seconds)
-        lacked = shortfalls.in_log(self._agent.take_log())
+        log = self._agent.take_log()
+        lacked = shortfalls.in_log(log)
         if self._refused_connections() > refused:
             lacked.append(Capability.INTERNET.value)
         if "value" in answer:
-            answer["value"]["lacked"] = lacked
+            answer["value"] |= {"lacked": lacked, "unseen": shortfalls.pretended(log)}
             if answer["value"].get("end") != "triggered":
                 folders = repairs.chosen_folders(answer["value"].get("command_line", ""))
                 self.ask("msi_cache.amend", properties=folders)
@@ -242,7 +244,8 @@ class Machine:
         self._folders = self._folders or Folders(**self.ask(ReadFolders.kind))
         # The guest saves its hives while the host walks its disk.
         self._agent.send({"kind": "registry.save_hives", "parameters": {}})
-        was, now = self._snapshots.files(self._sandbox.prefix)
+        staged = {upload.destination for upload in self._staged}
+        was, now = self._snapshots.files(self._sandbox.prefix, staged)
         was.keys, now.keys = self._snapshots.keys(self._sandbox.prefix, _value(self._answer()))
         shortcuts = {
             path: Shortcut(**self.ask(ReadShortcut.kind, path=path))

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .host import ISOLATION, Host
+from .shortfalls import CHANNELS
 
 if TYPE_CHECKING:
     import psutil
@@ -78,7 +79,7 @@ class Sandbox:
             "WINE": str(host.wine),
             "WINESERVER": str(host.wineserver),
             "WINEPREFIX": str(inside / "prefix"),
-            "WINEDEBUG": "-all,err+all,fixme+powershell,fixme+setx",
+            "WINEDEBUG": "-all,err+all," + ",".join(f"fixme+{name}" for name in CHANNELS),
             "WINEDLLOVERRIDES": _DLL_OVERRIDES,
             "CORE": "" if core is None else str(core),
             "XVFB": str(host.xvfb),

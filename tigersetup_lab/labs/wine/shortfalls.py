@@ -13,6 +13,18 @@ _IN_WINES_LOG = {
     r"unimplemented function ([\w.-]+)": "the Windows function {}",
     r"Library ((?:api|ext)-ms-[\w.-]+|bcryptprimitives\.dll) .*not found": "the Windows library {}",
 }
+# These report success and do nothing, so they excuse no failure.
+_PRETENDED = {
+    "netsh": "its netsh commands",
+    "hnetcfg": "its firewall rules",
+    "schtasks": "its scheduled tasks",
+}
+CHANNELS = ("powershell", "setx", *_PRETENDED)
+"""The parts of Wine that must log what they leave undone."""
+
+
+def pretended(log: str) -> list[str]:
+    return [what for channel, what in _PRETENDED.items() if f"fixme:{channel}:" in log]
 
 
 def in_log(log: str) -> list[str]:

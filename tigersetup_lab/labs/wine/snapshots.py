@@ -2,9 +2,12 @@
 
 import stat
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
+from ...evidence.folders import inside
 from ...evidence.snapshot import FOLDER, Contents
+from ...guest.context import HOME
 from . import disk
 from .hives import Hive, Values, compare
 from .image import Image
@@ -31,11 +34,14 @@ class Snapshots:
                         side[f"{name}\\{key}"] = values
         return was, now
 
-    def files(self, prefix: Path) -> tuple[Contents, Contents]:
+    def files(self, prefix: Path, staged: Iterable[str]) -> tuple[Contents, Contents]:
         """Return the image's version of each file that differs, and the machine's."""
+        labs_own = {path for path in staged if inside(path, str(HOME))}
         unseen, differing = dict(self._image.files), []
         for entry in disk.walk(prefix):
             path, status = entry[:2]
+            if path in labs_own:
+                continue
             size, modified, original = unseen.get(path, (None, None, None))
             untouched = status.st_ctime_ns <= self._restored_at
             if stat.S_ISDIR(status.st_mode):
