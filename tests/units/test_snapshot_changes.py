@@ -73,3 +73,14 @@ def test_a_redirected_known_folder_is_no_noise():
 
     found = significant(documents_in("C:/Mine"), documents_in("C:/App", Fonts="C:/Fonts"))
     assert [change.name for change in found] == ["Personal"]
+
+
+def test_only_an_interface_of_the_clean_machine_may_name_another_type_library():
+    windows, product = (rf"HKLM\Software\Classes\Interface\{{{name}}}\TypeLib" for name in "AB")
+
+    def naming(version, *keys):
+        return Contents(keys={key: {"Version": Value(type="REG_SZ", data=version)} for key in keys})
+
+    clean = naming("1.0", windows)
+    before, after = (snapshot(naming(v, windows, product), clean) for v in ("1.0", "2.0"))
+    assert [change.path for change in significant(before, after)] == [product]

@@ -104,7 +104,7 @@ def significant(before: Snapshot, after: Snapshot) -> list[Change]:
         patterns,
         but=lambda change: _loses_original(change, after) and not restless(change.subject),
     )
-    found = [change for change in outside if change.what == "file" or not _rewritten(change)]
+    found = [change for change in outside if change.what == "file" or not _rewritten(change, after)]
     windows_own, entry = wildcards(*_WINDOWS_OWN_KEYS, below=True), wildcards(r"*\Uninstall\*")
     return without_empty(
         found,
@@ -125,15 +125,16 @@ def _loses_original(change: Change, after: Snapshot) -> bool:
     return change.what == "file" and change.path in after.was.files
 
 
-def _rewritten(change: Change) -> bool:
+def _rewritten(change: Change, after: Snapshot) -> bool:
     """Whether a key or value only says anew what already held."""
     if change.how == "added":
         return bool(wildcards(_KNOWN_FOLDERS, below=True).fullmatch(change.path))
-    if change.how == "changed" and wildcards(_INTERFACES_LIBRARY).fullmatch(change.path):
-        return True
+    windows_class = inside(change.path, r"HKLM\Software\Classes") and change.path in after.was.keys
+    if change.how == "removed" or not windows_class:
+        return False
     # Registered again by a 32-bit program, a library of Windows' gives its folder's other name.
     old, new = (str(side).replace("syswow64", "system32") for side in (change.before, change.after))
-    return old == new and inside(change.path, r"HKLM\Software\Classes")
+    return old == new or bool(wildcards(_INTERFACES_LIBRARY).fullmatch(change.path))
 
 
 def without_empty(found: Sequence[Change], among: Callable[[Change], object]) -> list[Change]:
