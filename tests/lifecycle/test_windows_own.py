@@ -1,7 +1,7 @@
 """Places and parts that are Windows' own: using them is no fault, and harming them is."""
 
 import pytest
-from small_installers import findings, nsis
+from small_installers import findings, msi, nsis
 from support import check
 
 pytestmark = pytest.mark.wine
@@ -78,6 +78,16 @@ def test_a_file_type_must_be_given_back(tmp_path):
     """
     assert set(findings(clean(tmp_path, install=install, uninstall=uninstall))) == {
         r"damage.lost  HKLM\Software\Classes\.txt"
+    }
+
+
+def test_an_msi_may_own_a_new_file_type_but_only_offer_to_open_another(tmp_path):
+    values = (r'Key=".txt"', r'Key=".png\OpenWithProgids" Name="App.File"', r'Key=".appfile"')
+    beside = "".join(
+        f'<RegistryValue Root="HKCR" {value} Type="string" Value="App.File"/>' for value in values
+    )
+    assert set(findings(check(tmp_path, msi(tmp_path, beside=beside), "--lab-rows=clean"))) == {
+        r"damage.lost  HKLM\Software\Classes\.txt\(default)"
     }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from ..capabilities import Capability
-from ..checks import contents, survival
+from ..checks import contents, file_types, survival
 from ..checks.commands import ended_well
 from ..checks.convergence import beyond_chance, converged, differences
 from ..checks.core import Check, under, worst
@@ -16,7 +16,7 @@ from ..evidence.base import Probe, collected
 from ..evidence.commands import Command, Run, Until
 from ..evidence.files import Identify, Identity, ReadFile, WriteFile
 from ..evidence.installation import Installation
-from ..evidence.registry import Scope
+from ..evidence.registry import ReadKey, Scope
 from ..evidence.restart import restarted, untouched
 from ..evidence.snapshot import Change, Snapshot, TakeSnapshot
 from ..installers.matrix import in_root
@@ -175,6 +175,8 @@ class Lifecycle:
         if not removal.finished:
             blame.require(self.row, removal.command, checks)
         checks += under(step, self.residue(removal.installation, installation, kept))
+        if installation.by_windows_installer:
+            checks += under(step, self._file_types_spared(installation, removal.installation))
         # Many uninstallers open a web page, which excuses no leftover.
         if set(removal.command.lacked) - {Capability.INTERNET}:
             blame.excuse(self.row, removal.command, checks)
@@ -259,6 +261,13 @@ class Lifecycle:
         return Attempt(
             outcome, Installation(clean, last, root), Installation(clean, first, root), role
         )
+
+    def _file_types_spared(self, installed: Installation, left: Installation) -> list[Check]:
+        keys = [ReadKey(key=key) for key in file_types.taken_and_dropped(installed, left)]
+        if not keys:
+            return []
+        seen = self.row.job("file-types", *keys)
+        return [check for key in keys for check in file_types.unowned("damage.lost", seen[key])]
 
     def _failed(self, command: Command) -> bool:
         return command.end == "exited" and command.exit_code not in self.successes
