@@ -111,6 +111,18 @@ def test_after_a_kill_the_next_run_clears_up(tmp_path):
     assert leftovers(run.temporary) == []
 
 
+def test_a_kill_while_clearing_up_is_cleared_up_too(tmp_path):
+    def python(source):
+        source = f"import os; from tigersetup_lab.labs.wine import scratch; {source}"
+        environment = {**os.environ, "TMPDIR": str(tmp_path)}
+        return subprocess.run([sys.executable, "-c", source], env=environment).returncode
+
+    assert python("scratch.Scratch()") == 0
+    assert python("scratch.remove = lambda folder: os._exit(9); scratch.Scratch()") == 9
+    assert python("scratch.Scratch().close()") == 0
+    assert leftovers(tmp_path) == []
+
+
 def test_pytest_timeouts_signal_costs_one_row(tmp_path):
     outcome = Started(tmp_path, "--timeout-method=signal", ROW_TIMEOUT="2").end()
     assert outcome.statuses == {"first": "PASS", "stuck": "ERROR", "last": "PASS"}

@@ -18,9 +18,9 @@ class Scratch:
     def __init__(self) -> None:
         self.path = Path(tempfile.mkdtemp(prefix=_PREFIX))
         self._lock = lock(self.path)
+        (self.path / "owned").touch()
         for other in self.path.parent.glob(f"{_PREFIX}????????"):
             _remove_if_abandoned(other)
-        (self.path / "owned").touch()
 
     def close(self) -> None:
         remove(self.path)
