@@ -8,7 +8,7 @@ import subprocess
 import tarfile
 
 import pytest
-from support import makensis
+from support import check, makensis
 
 from tigersetup_lab import WIN11, ReadFile, Run
 from tigersetup_lab.evidence.base import Upload
@@ -229,6 +229,11 @@ def findings(outcome, status="FAIL"):
     )
     assert len(told) == len(dict(told)), "a finding was told twice"
     return {heading: set(rows.split(", ")) for heading, rows in told}
+
+
+def found(folder, rows, *arguments, **parts):
+    """Return the `findings` of these rows on an `nsis` installer of these parts."""
+    return findings(check(folder, nsis(folder, **parts), f"--lab-rows={rows}", *arguments))
 
 
 def write_matrix(folder, **keys):

@@ -1,17 +1,13 @@
 """Faults that a default install and uninstall on a clean machine would not show."""
 
 import pytest
-from small_installers import environment, findings, insert, msi, nsis, removing, write_matrix
+from small_installers import environment, findings, found, insert, msi, nsis, removing, write_matrix
 from support import check
 
 pytestmark = pytest.mark.wine
 slow = pytest.mark.slow
 
 RUN = r"Software\Microsoft\Windows\CurrentVersion\Run"
-
-
-def found(folder, rows, *arguments, **parts):
-    return findings(check(folder, nsis(folder, **parts), f"--lab-rows={rows}", *arguments))
 
 
 def test_an_install_over_another_wipes_the_folder_and_the_settings(tmp_path):

@@ -1,14 +1,10 @@
 """Places and parts that are Windows' own: using them is no fault, and harming them is."""
 
 import pytest
-from small_installers import findings, msi, nsis
+from small_installers import findings, found, msi, nsis
 from support import check
 
 pytestmark = pytest.mark.wine
-
-
-def clean(folder, **parts):
-    return check(folder, nsis(folder, **parts), "--lab-rows=clean")
 
 
 def test_the_systems_own_places_hold_other_products_things(tmp_path):
@@ -24,7 +20,7 @@ def test_the_systems_own_places_hold_other_products_things(tmp_path):
     RMDir /r $WINDIR\Installer
     DeleteRegKey HKLM Software\Classes\Installer
     """
-    assert set(findings(clean(tmp_path, install=install, uninstall=uninstall))) == {
+    assert set(found(tmp_path, "clean", install=install, uninstall=uninstall)) == {
         rf"leftover.key  HKLM\{drives}",
         r"leftover.key  HKCU\Console\App Shell",
         r"leftover.key  HKU\.Default\Software\App",
@@ -50,14 +46,14 @@ def test_using_windows_own_parts_is_no_fault_but_taking_one_over_is(tmp_path):
     WriteRegStr HKCR {dictionary} "" $SYSDIR\other.dll
     """
     uninstall = "Delete $INSTDIR\\*.lnk\nRMDir $SMSTARTUP\nRMDir $TEMP"
-    assert set(findings(clean(tmp_path, install=install, uninstall=uninstall))) == {
+    assert set(found(tmp_path, "clean", install=install, uninstall=uninstall)) == {
         rf"damage.changed  HKLM\Software\Classes\Wow6432Node\{dictionary}\(default)"
     }
 
 
 def test_the_installers_own_folder_is_the_users(tmp_path):
     first = "FileOpen $0 trace.txt w\nFileClose $0\nDelete $EXEDIR\\Earlier*"
-    assert set(findings(clean(tmp_path, first=first))) == {
+    assert set(found(tmp_path, "clean", first=first)) == {
         r"leftover.file  C:\TigerSetupLab\stage\new\trace.txt",
         r"damage.lost  C:\TigerSetupLab\stage\new\Earlier download.txt",
     }
@@ -76,7 +72,7 @@ def test_a_file_type_must_be_given_back(tmp_path):
     DeleteRegValue HKCR .png Earlier
     DeleteRegKey HKCR .txt
     """
-    assert set(findings(clean(tmp_path, install=install, uninstall=uninstall))) == {
+    assert set(found(tmp_path, "clean", install=install, uninstall=uninstall)) == {
         r"damage.lost  HKLM\Software\Classes\.txt"
     }
 
@@ -97,7 +93,9 @@ def test_what_wine_only_pretends_is_untested_and_excuses_nothing(tmp_path):
     WriteRegStr HKCU Software\App Left behind
     """
     uninstall = "ExecWait 'netsh advfirewall firewall delete rule name=App'"
-    outcome = clean(tmp_path, install=install, uninstall=uninstall)
+    outcome = check(
+        tmp_path, nsis(tmp_path, install=install, uninstall=uninstall), "--lab-rows=clean"
+    )
     assert set(findings(outcome)) == {r"leftover.key  HKCU\Software\App"}
     assert "Untested in clean: its scheduled tasks" in outcome.output
     assert "Untested in clean: its netsh commands" in outcome.output

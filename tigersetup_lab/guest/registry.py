@@ -85,12 +85,12 @@ def variable(context: Context, *, variable: str) -> dict[str, Any]:
     return stored
 
 
-def save_hives(context: Context) -> dict[str, str]:
+def save_hives(context: Context, *, hives: list[str]) -> dict[str, str]:
     """Write the hives to files, which takes a thousandth of the time of walking them."""
     backup_privilege = 17
     ntdll.RtlAdjustPrivilege(backup_privilege, True, False, ctypes.byref(ctypes.c_bool()))
     saved = {}
-    for number, hive in enumerate(("HKLM", "HKCU", r"HKU\.Default")):
+    for number, hive in enumerate(hives):
         path = context.work / f"hive-{number}.reg"
         path.unlink(missing_ok=True)
         with winreg.OpenKey(*_locate(context, hive)) as handle:

@@ -7,7 +7,7 @@ from .hives import Keys, expandable
 
 USER = "LabUser"
 PROFILE = f"users/{USER}"
-_START_MENU = "Microsoft/Windows/Start Menu/Programs"
+START_MENU = "Microsoft/Windows/Start Menu/Programs"
 _WINDOWS = r"Software\Microsoft\Windows\CurrentVersion"
 _EDITOR = r"C:\Program Files\Neighbour Editor"
 
@@ -21,9 +21,9 @@ _FILES = {
     f"{PROFILE}/Videos/Subtitles.txt": "A file among the videos.",
     f"{PROFILE}/AppData/Roaming/Neighbour Editor/settings.ini": "[window]",
     f"{PROFILE}/AppData/Local/Neighbour Editor/history.txt": "Letter.txt",
-    f"{PROFILE}/AppData/Roaming/{_START_MENU}/Neighbour Notes/Read me.txt": "Another product's.",
+    f"{PROFILE}/AppData/Roaming/{START_MENU}/Neighbour Notes/Read me.txt": "Another product's.",
     f"{PROFILE}/AppData/Local/Programs/Neighbour Notes/notes.cmd": "@echo notes",
-    f"ProgramData/{_START_MENU}/Neighbour Editor/Read me.txt": "Another product's.",
+    f"ProgramData/{START_MENU}/Neighbour Editor/Read me.txt": "Another product's.",
     "ProgramData/Neighbour Editor/dictionary.txt": "words",
     "Program Files/Neighbour Editor/editor.cmd": "@echo editor",
     "Program Files/Common Files/Neighbour Shared/library.txt": "Shared by other products.",
@@ -41,8 +41,8 @@ _FILES = {
 }
 _SHORTCUTS = (
     f"{PROFILE}/Desktop/Neighbour Notes.lnk",
-    f"{PROFILE}/AppData/Roaming/{_START_MENU}/Neighbour Notes.lnk",
-    f"ProgramData/{_START_MENU}/Neighbour Editor.lnk",
+    f"{PROFILE}/AppData/Roaming/{START_MENU}/Neighbour Notes.lnk",
+    f"ProgramData/{START_MENU}/Neighbour Editor.lnk",
     "users/Public/Desktop/Neighbour Editor.lnk",
 )
 # A shell link's header, and nothing more.

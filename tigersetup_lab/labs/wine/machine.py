@@ -243,7 +243,7 @@ class Machine:
     def _snapshot(self) -> Snapshot:
         self._folders = self._folders or Folders(**self.ask(ReadFolders.kind))
         # The guest saves its hives while the host walks its disk.
-        self._agent.send({"kind": "registry.save_hives", "parameters": {}})
+        self._agent.send({"kind": "registry.save_hives", "parameters": {"hives": [*HIVE_FILES]}})
         staged = {upload.destination for upload in self._staged}
         was, now = self._snapshots.files(self._sandbox.prefix, staged)
         was.keys, now.keys = self._snapshots.keys(self._sandbox.prefix, _value(self._answer()))

@@ -7,7 +7,7 @@ destroys it would pass.
 from pathlib import Path
 
 from .hives import Keys
-from .lived_in import PROFILE
+from .lived_in import PROFILE, START_MENU
 
 _FOLDERS = (
     f"{PROFILE}/AppData/Local/Programs/Common",
@@ -20,7 +20,7 @@ _SHELL_FOLDERS = (
     f"{PROFILE}/AppData/Roaming/Microsoft/Internet Explorer/Quick Launch",
     f"{PROFILE}/AppData/Roaming/Microsoft/Windows/SendTo",
     *(
-        f"{data}/Microsoft/Windows/Start Menu/Programs/{name}"
+        f"{data}/{START_MENU}/{name}"
         for data in ("ProgramData", f"{PROFILE}/AppData/Roaming")
         for name in ("StartUp", "Administrative Tools")
     ),
