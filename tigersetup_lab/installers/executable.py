@@ -2,14 +2,16 @@
 
 import glob
 import mmap
+import re
 import struct
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 import pefile
 
 from ..errors import InputError
-from .installer import Installer
+from .installer import ExecutionLevel, Installer
 from .technologies import INNO, NSIS, TIGERSETUP, UNKNOWN, Technology
 
 _NSIS_SIGNATURE = b"\xef\xbe\xad\xdeNullsoftInst"
@@ -17,6 +19,11 @@ _INNO_SIGNATURE = b"Inno Setup Setup Data ("
 _TIGERSETUP_NAMES = (b"TigerSetup", "TigerSetup".encode("utf-16-le"))
 _STAND_IN_SIGNATURE = b"TigerSetup stand-in"
 _STAND_IN = replace(TIGERSETUP, title="TigerSetup stand-in", is_stand_in=True)
+# Visual Studio's template lists every level in a comment.
+_COMMENT_OR_LEVEL = re.compile(
+    rb"""<!--.*?(?:-->|\Z)|requestedExecutionLevel\s[^<>]{,200}?\blevel\s*=\s*["'](\w+)""",
+    re.DOTALL,
+)
 
 
 def read_executable(path: Path) -> Installer:
@@ -29,7 +36,8 @@ def read_executable(path: Path) -> Installer:
         if program_end > len(content):
             raise _damaged(path, "it is cut short")
         technology = _technology(path, content, program_end)
-        strings = _version_strings(image)
+        image.parse_data_directories([pefile.DIRECTORY_ENTRY["IMAGE_DIRECTORY_ENTRY_RESOURCE"]])
+        strings, level = _version_strings(image), _execution_level(image)
     slices = path.parent.glob(f"{glob.escape(path.stem)}-*.bin") if technology is INNO else ()
     return Installer(
         path,
@@ -38,6 +46,7 @@ def read_executable(path: Path) -> Installer:
         version=strings.get("ProductVersion") or None,
         companions=tuple(sorted(slices)),
         requires=_required_platform(image),
+        execution_level=level,
     )
 
 
@@ -59,7 +68,6 @@ def _technology(path: Path, content: mmap.mmap, program_end: int) -> Technology:
 
 
 def _version_strings(image: pefile.PE) -> dict[str, str]:
-    image.parse_data_directories([pefile.DIRECTORY_ENTRY["IMAGE_DIRECTORY_ENTRY_RESOURCE"]])
     return {
         name.decode(errors="replace"): value.decode(errors="replace").strip()
         for blocks in getattr(image, "FileInfo", [])
@@ -67,6 +75,23 @@ def _version_strings(image: pefile.PE) -> dict[str, str]:
         for table in getattr(block, "StringTable", [])
         for name, value in table.entries.items()
     }
+
+
+def _execution_level(image: pefile.PE) -> ExecutionLevel | None:
+    manifests = (
+        image.get_data(language.data.struct.OffsetToData, language.data.struct.Size)
+        for kind in _entries(getattr(image, "DIRECTORY_ENTRY_RESOURCE", None))
+        if kind.id == pefile.RESOURCE_TYPE["RT_MANIFEST"]
+        for name in _entries(getattr(kind, "directory", None))
+        for language in _entries(getattr(name, "directory", None))
+        if hasattr(language, "data")
+    )
+    asked = {level.decode().lower() for m in manifests for level in _COMMENT_OR_LEVEL.findall(m)}
+    return next((level for level in get_args(ExecutionLevel) if level.lower() in asked), None)
+
+
+def _entries(directory: pefile.ResourceDirData | None) -> list[pefile.ResourceDirEntryData]:
+    return list(directory.entries) if directory else []
 
 
 def _required_platform(image: pefile.PE) -> str | None:

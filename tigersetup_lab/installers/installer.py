@@ -5,8 +5,11 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from .technologies import Technology
+
+ExecutionLevel = Literal["asInvoker", "highestAvailable", "requireAdministrator"]
 
 _VERSION_IN_NAME = re.compile(
     r"(?:^|[-_ ]|(?<=[a-z+])\.)v?(\d+(?:\.\d+)+)(?![\d.]*\d)", re.IGNORECASE
@@ -27,6 +30,8 @@ class Installer:
     """A platform that it cannot start without: ``ARM64`` or ``the .NET Framework``."""
     spared_files: frozenset[str] = frozenset()
     """An MSI's files, by name in lower case, that Windows leaves alone once a user edits them."""
+    execution_level: ExecutionLevel | None = None
+    """The rights that an executable's manifest asks for; None if it asks for none."""
 
     @cached_property
     def sha256(self) -> str:
