@@ -1,14 +1,19 @@
 """Checks on the lab itself: did it run the step, and on the machine that was asked for?"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ..capabilities import Capability
 from ..checks.core import Check, Verdict
 from ..labs.contract import LabRun, Lease
 from ..labs.documents import Environment, LabCheck
 
 _DETAILS = ("rule", "subject", "expected", "found", "remedy", "about")
+_SHORTFALLS = {
+    "lacked": ("lab.lacked", "It reached for {}, which the lab lacks; that part is not proved."),
+    "unseen": ("lab.pretended", "The lab only pretended to carry out {}; that part is not proved."),
+}
 
 
 def about_lab(code: str, verdict: Verdict, name: str | None = None) -> Check:
@@ -19,6 +24,22 @@ def about_lab(code: str, verdict: Verdict, name: str | None = None) -> Check:
 def lab_status(run: LabRun) -> Check:
     verdict = Verdict("PASS" if run.status == "OK" else "FAIL", f"{run.status}: {run.message}")
     return about_lab("lab.status", verdict, "lab run")
+
+
+def shortfall(field: str, what: str) -> Check:
+    """Warn of an entry in a command's `lacked` or `unseen`."""
+    code, message = _SHORTFALLS[field]
+    return about_lab(code, Verdict("WARN", message.format(what), what))
+
+
+def shortfalls(answers: Sequence[Any]) -> list[Check]:
+    """Warn of whatever any command of a step asked for and did not get.
+
+    The Internet is left to the row: a machine without it is no pretence.
+    """
+    values = [value for answer in answers if isinstance(value := answer.get("value"), dict)]
+    found = ((field, what) for v in values for field in _SHORTFALLS for what in v.get(field) or ())
+    return [shortfall(*each) for each in dict.fromkeys(found) if each[1] != Capability.INTERNET]
 
 
 def adopted(check: LabCheck, **defaults: Any) -> Check:
