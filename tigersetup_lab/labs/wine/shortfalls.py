@@ -21,6 +21,15 @@ _PRETENDED = {
 }
 CHANNELS = ("powershell", "setx", *_PRETENDED)
 """The parts of Wine that must log what they leave undone."""
+WINEDEBUG = "-all,err+all," + ",".join(f"fixme+{name}" for name in CHANNELS)
+
+
+def condensed(log: bytes) -> bytes:
+    """Shorten a long log to its end, and one line for each thing that it shows."""
+    lines = dict.fromkeys(log.decode(errors="replace").splitlines())
+    telling = {(*in_log(line), *pretended(line)): line for line in lines}
+    telling.pop((), None)
+    return "".join(f"{line}\n" for line in telling.values()).encode() + log[-4096:]
 
 
 def pretended(log: str) -> list[str]:

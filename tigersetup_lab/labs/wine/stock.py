@@ -6,7 +6,7 @@ destroys it would pass.
 
 from pathlib import Path
 
-from .hives import Keys
+from .hives import Keys, expandable
 from .lived_in import PROFILE, START_MENU
 
 _FOLDERS = (
@@ -43,10 +43,50 @@ _FILE_TYPES = {
     "Microsoft.PowerShellScript.1": (".ps1",),
     **{f"WMP11.AssocFile.{name.upper()}": (f".{name}",) for name in ("avi", "mp3", "mp4", "wav")},
 }
+_WINDOWS = r"Microsoft\Windows\CurrentVersion"
+_SYSTEM = r"System\CurrentControlSet"
+_EMPTY_CLASSES = (
+    *(r"*\shell", r"*\shellex\ContextMenuHandlers", "Applications", r"Directory\shell"),
+    *(r"Directory\Background\shell", r"Drive\shell", "SystemFileAssociations"),
+)
+
+
+def _software(view: str, framework: str) -> Keys:
+    # Windows 10 and later include the .NET Framework, so an installer need not look further.
+    root = rf"C:\windows\Microsoft.NET\{framework}" + "\\"
+    net: dict[str, str | int] = {"Install": 1, "Release": 528040, "Version": "4.8.04084"}
+    net |= {"InstallPath": f"{root}v4.0.30319\\", "Servicing": 0, "TargetVersion": "4.0.0"}
+    return {
+        rf"{view}\Microsoft\.NETFramework": {"InstallRoot": root},
+        rf"{view}\Microsoft\.NETFramework\policy\v4.0": {"30319": "30319-30319"},
+        rf"{view}\Microsoft\NET Framework Setup\NDP\v4\Client": net,
+        rf"{view}\Microsoft\NET Framework Setup\NDP\v4\Full": net,
+        rf"{view}\{_WINDOWS}\SharedDLLs": {},
+        rf"{view}\RegisteredApplications": {},
+    }
+
+
 MACHINE_KEYS: Keys = {
-    rf"Software\Classes\{extension}": {"": kind}
-    for kind, extensions in _FILE_TYPES.items()
-    for extension in extensions
+    **_software("Software", "Framework64"),
+    **_software(r"Software\Wow6432Node", "Framework"),
+    **{
+        rf"Software\Classes\{extension}": {"": kind}
+        for kind, extensions in _FILE_TYPES.items()
+        for extension in extensions
+    },
+    **{rf"Software\Classes\{key}": {} for key in _EMPTY_CLASSES},
+    rf"{_SYSTEM}\Control\FileSystem": {"LongPathsEnabled": 0},
+    rf"{_SYSTEM}\Control\Windows": {"CSDVersion": 0},
+    rf"{_SYSTEM}\Services\EventLog\Application": {},
+    rf"{_SYSTEM}\Services\SharedAccess\Parameters\FirewallPolicy\FirewallRules": {},
+}
+USER_KEYS: Keys = {
+    "Environment": {"Path": expandable(r"%USERPROFILE%\AppData\Local\Microsoft\WindowsApps;")},
+    r"Software\RegisteredApplications": {},
+    rf"Software\{_WINDOWS}\App Paths": {},
+    # WinINet writes this when a program first uses it.
+    rf"Software\{_WINDOWS}\Internet Settings": {"ProxyEnable": 0},
+    rf"Software\{_WINDOWS}\RunOnce": {},
 }
 
 

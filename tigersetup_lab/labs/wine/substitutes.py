@@ -1,0 +1,1 @@
+"""Put the lab's own programs where Wine's only pretend, or where it has none."""
