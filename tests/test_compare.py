@@ -67,7 +67,8 @@ def test_checks(compare, old, new, code, headings):
     ("old", "new", "code", "said"),
     [
         (record("r", passed("x")), record("r", **BROKE), 1, "a verdict:\n  KeyError: 'x'  [r]"),
-        (record("r", passed("x")), record("r", **SKIPPED), 0, "skipped: the lab lacks WinGet  [r]"),
+        (record("r", passed("x")), record("r", **SKIPPED), 1, "a verdict:\n  skipped: the lab"),
+        (None, record("r", **SKIPPED), 0, "skipped: the lab lacks WinGet  [r]"),
         (record("r", passed("x")), None, 0, "not selected in new  [r]"),
         (record("r", **BROKE), record("r", passed("x")), 0, "no verdict in old  [r]"),
         (record("r", **BROKE), record("r", **BROKE), 0, "no verdict in old  [r]"),
@@ -78,6 +79,13 @@ def test_rows(compare, old, new, code, said):
     exit_code, sections = compare(old, new)
     assert exit_code == code
     assert said in sections[0]
+
+
+def test_a_row_that_a_whole_run_no_longer_has_is_a_regression(tmp_path, capsys):
+    old = save(tmp_path / "old", record("a", passed("x")), record("b", passed("x")))
+    new = save(tmp_path / "new", record("a", passed("x"), whole_run=True))
+    assert main(["compare", str(old), str(new)]) == 1
+    assert "missing from new  [b]" in capsys.readouterr().out
 
 
 def test_what_the_installer_newly_leaves(compare):

@@ -6,13 +6,22 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    ConfigDict,
+    Field,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    model_serializer,
+    model_validator,
+)
 
 from ..errors import InputError
 from ..evidence.base import Model
 from ..evidence.registry import Scope
 
 FILE_NAME = "lab-matrix.json"
+PLACEHOLDER_REASON = "..."
 _LIMIT_BYTES = 16 * 1024 * 1024
 
 
@@ -211,7 +220,26 @@ class Setup(Section):
 class Acceptance(Section):
     code: Text
     subject: GuestPath = "*"
+    """A pattern, which also covers all below what it matches."""
+    subjects: list[str] | None = Field(None, min_length=1)
+    """In place of `subject`: exactly these."""
+    rows: list[Text] | None = Field(None, min_length=1)
     reason: Text
+
+    @property
+    def has_reason(self) -> bool:
+        return bool(self.reason.strip(". \t\N{HORIZONTAL ELLIPSIS}"))
+
+    @model_validator(mode="after")
+    def _need_one_kind_of_subject(self) -> "Acceptance":
+        if self.subjects and self.subject != "*":
+            raise ValueError('an entry has "subject" or "subjects"; make two entries of it')
+        return self
+
+    @model_serializer(mode="wrap")
+    def _as_written(self, usual: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        unused = "subject" if self.subjects else "subjects"
+        return {key: value for key, value in usual(self).items() if value and key != unused}
 
 
 class Matrix(Section):
@@ -225,13 +253,25 @@ class Matrix(Section):
     legacy: Legacy | None = None
     winget: WinGet | None = None
     actions: ActionEffects | None = None
+    _source: str | None = None
+
+    @property
+    def source(self) -> str | None:
+        """The file that it was read from, for people."""
+        return self._source
+
+    @classmethod
+    def read_from(cls, path: Path) -> "Matrix":
+        matrix = cls.model_validate(json.loads(path.read_bytes(), object_pairs_hook=_once_each))
+        matrix._source = str(path.absolute()).encode(errors="backslashreplace").decode()
+        return matrix
 
 
 def read_matrix(path: Path) -> Matrix:
     try:
         if path.stat().st_size > _LIMIT_BYTES:
             raise ValueError(f"it is larger than the limit of {_LIMIT_BYTES} bytes")
-        return Matrix.model_validate(json.loads(path.read_bytes(), object_pairs_hook=_once_each))
+        return Matrix.read_from(path)
     except OSError as error:
         raise InputError(
             f"Cannot read {path}: {error.strerror}. Give --lab-matrix the path of a {FILE_NAME}."

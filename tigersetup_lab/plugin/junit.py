@@ -15,6 +15,7 @@ def describe(config: pytest.Config, records: Sequence[RowRecord]) -> None:
         properties = [
             *(("lab", record.lab.description) for record in records),
             *(("package", str(record.package)) for record in records),
+            *(("configuration", r.package.configured_by) for r in records if r.package),
             *((f"row.{r.row}", " ".join([r.status, *text.codes(r)])) for r in records),
         ]
         for name, value in dict.fromkeys(properties):

@@ -15,7 +15,7 @@ _OPTIONS = {
     "package": ("NAME", "a folder under packages/"),
     "installer": ("FILE", "the installer to test: always the newer version"),
     "previous": ("FILE", "the older version, to upgrade from"),
-    "matrix": ("FILE", "the package's lab-matrix.json; by default in its folder, else in this one"),
+    "matrix": ("FILE", "the package's lab-matrix.json; by default beside the installer, else here"),
     "argument": ("WORD...", "a further argument for the installer, such as /TASKS=addtopath"),
     "prerequisite": ("'FILE [SWITCHES]'...", "an installer to run first"),
     "switch": (

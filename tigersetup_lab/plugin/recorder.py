@@ -7,6 +7,7 @@ import pytest
 
 from ..checks.core import listed
 from ..errors import ResultsError
+from ..results import accepting
 from ..results.folder import REPORT, RunFolder
 from ..results.record import RowRecord
 from ..results.saved import SavedRun
@@ -71,6 +72,9 @@ class Recorder(SinglePlugin):
             self._refresh(row)
         with self._saving():
             self._folder.write_summary(self._records.values())
+            met = ((r.row, check) for r in self._records.values() for check in r.checks)
+            if entries := accepting.entries_for(met):
+                self._folder.write_json(accepting.ENTRIES, {"accept": entries})
         if session.exitstatus == pytest.ExitCode.OK:
             self._uncounted = self._failed_regardless()
             if self._unproved():

@@ -44,6 +44,7 @@ class Runner(SinglePlugin):
         self._rows: dict[pytest.Item, Declaration] = {}
         self._records: dict[pytest.Item, RowRecord] = {}
         self._plan_sent = False
+        self._collected = 0
         self.references: dict[tuple[int, str], References] = {}
 
     @cached_property
@@ -98,6 +99,7 @@ class Runner(SinglePlugin):
         rows = {}
         with self._refusals(items):
             rows = selection.declare(items, self.settings)
+            self._collected = len(rows)
             if self.settings.rows:
                 selection.keep_named(self._config, items, rows, self.settings.rows)
         yield
@@ -146,6 +148,9 @@ class Runner(SinglePlugin):
         packages = {item: self.package_of(item) for item in self._rows}
         self._anticipate(list(self._rows))
         self._records = {i: row.record(self.lab, packages[i]) for i, row in self._rows.items()}
+        whole = len(self._rows) == self._collected and not selection.narrowed(self._config)
+        for record in self._records.values():
+            record.whole_run = whole
         self._config.pluginmanager.register(self._outcomes)
         # Slow to import, and free while the first machine boots.
         validator("row")

@@ -72,6 +72,11 @@ def keep_named(
     items[:] = [item for item in items if item in wanted]
 
 
+def narrowed(config: pytest.Config) -> bool:
+    """Whether rows may have been left out before they were collected."""
+    return config.getoption("lf", False) or any("::" in argument for argument in config.args)
+
+
 def order_by_baseline(items: list[pytest.Item], rows: dict[pytest.Item, Declaration]) -> None:
     """Bring each baseline's rows together, so that it needs one session. Other tests stay put."""
     places = [index for index, item in enumerate(items) if item in rows]

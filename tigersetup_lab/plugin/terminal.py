@@ -9,9 +9,11 @@ from typing import get_args
 
 import pytest
 
-from ..checks.core import listed
-from ..results import text
+from ..checks.core import listed, shortened
+from ..results import accepting, text
 from ..results.record import RowRecord, RowStatus
+
+_SHOWN_ENTRIES = 40
 
 
 def uncaptured(config: pytest.Config) -> AbstractContextManager[None]:
@@ -43,8 +45,9 @@ class Terminal:
     def header(self, plan: Sequence[RowRecord]) -> None:
         self._width = max(len(record.row) for record in plan)
         self._line(f"lab: {plan[0].lab.description}")
-        for package in dict.fromkeys(str(record.package) for record in plan):
+        for package in {str(r.package): r.package for r in plan if r.package}.values():
             self._line(text.plain(f"package: {package}"))
+            self._line(text.plain(f"configuration: {package.configured_by}"))
 
     # By default each row gets a line, which grows step by step and ends in the verdict.
 
@@ -78,14 +81,14 @@ class Terminal:
                 for line in lines:
                     self._line(f"    {line}")
         if any(cause.first.about == "installer" for cause in failures):
-            self._line('To accept a finding, add its entry to "accept": [...] in lab-matrix.json.')
+            self._line(
+                'To accept a finding, add its entry to "accept": [...] in lab-matrix.json, '
+                "and fill in the reason."
+            )
         for label, notes in text.notes(records).items():
             for note, rows in notes.items():
                 self._line(text.plain(f"{label} {listed(rows, 12)}: {note}"))
-        for entry in text.unmatched_acceptances(records):
-            self._line(
-                f"This entry of lab-matrix.json matched nothing in this run: {entry}", yellow=True
-            )
+        self._acceptances(records)
         if unproved:
             self._line(unproved, red=True)
         counts = Counter(record.status for record in records)
@@ -94,6 +97,20 @@ class Terminal:
         )
         shown = folder.relative_to(self._home) if folder.is_relative_to(self._home) else folder
         self._line(f"{tally} on {records[0].lab.description}. Results: {shown}{os.sep}", bold=True)
+
+    def _acceptances(self, records: Sequence[RowRecord]) -> None:
+        accounts = accepting.coverage(records)
+        used = [account for account in accounts if account.findings]
+        for account in used[:_SHOWN_ENTRIES]:
+            self._line(text.plain(f"Accepted in {listed(account.rows, 12)}: {account.heading}"))
+            self._line(text.plain(f"    {listed(account.findings, 8)}"))
+        if rest := used[_SHOWN_ENTRIES:]:
+            self._line(f"{len(rest)} more entries accepted findings; the rows' records have each.")
+        complaints = accepting.complaints(accounts, records)
+        for complaint in complaints[:_SHOWN_ENTRIES]:
+            self._line(text.plain(shortened(complaint, 1000)), yellow=True)
+        if more := complaints[_SHOWN_ENTRIES:]:
+            self._line(f"Likewise {len(more)} more entries.", yellow=True)
 
     def report(self, file: Path, problem: str | None) -> None:
         if problem:

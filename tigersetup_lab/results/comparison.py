@@ -34,8 +34,13 @@ class Comparison:
         earlier = {record.row: record for record in old.records}
         for record in new.records:
             self._rows(earlier.pop(record.row, None), record)
-        for row in earlier:
-            self._note(Kind.UNMATCHED, f"not selected in {new.name}", "", row)
+        # A row that the user left out is no news; one that a whole run no longer has is.
+        whole = all(record.whole_run for record in new.records)
+        for row, record in earlier.items():
+            if whole and _has_verdict(record):
+                self._note(Kind.BROKEN, f"missing from {new.name}", "", row)
+            else:
+                self._note(Kind.UNMATCHED, f"not selected in {new.name}", "", row)
 
     @property
     def regressed(self) -> bool:
@@ -59,7 +64,8 @@ class Comparison:
         if new.status == "ERROR" and not (old and old.status == "ERROR"):
             self._note(Kind.BROKEN, new.error.message if new.error else "ERROR", "", new.row)
         elif new.skip and not (old and old.skip):
-            self._note(Kind.UNMATCHED, f"skipped: {new.skip.reason}", "", new.row)
+            lost = Kind.BROKEN if _has_verdict(old) else Kind.UNMATCHED
+            self._note(lost, f"skipped: {new.skip.reason}", "", new.row)
         elif old is None or (old.status in ("ERROR", "SKIP") and not new.skip):
             self._note(Kind.UNMATCHED, f"no verdict in {self._old.name}", "", new.row)
         for kind, check in _moved(old.checks if old else [], new.checks):
@@ -84,6 +90,10 @@ class Comparison:
                 if _identity(change) not in known:
                     heading = f"{change.sign} {change.what} {change.subject}"
                     self._note(Kind.LEFT if left else Kind.INSTALLED, heading, "", new.row)
+
+
+def _has_verdict(record: RowRecord | None) -> bool:
+    return record is not None and record.status not in ("ERROR", "SKIP")
 
 
 def _identity(change: ChangeRecord) -> tuple[str, str, str]:

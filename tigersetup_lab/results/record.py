@@ -9,7 +9,7 @@ from pydantic import Field
 
 from ..checks.core import Check
 from ..evidence.base import Model
-from ..installers.matrix import Acceptance
+from ..installers.matrix import FILE_NAME, Acceptance
 
 RowStatus = Literal["PASS", "WARN", "FAIL", "ERROR", "SKIP"]
 
@@ -43,6 +43,14 @@ class PackageRecord(Model):
     installer: InstallerRecord
     previous: InstallerRecord | None = None
     accept: list[Acceptance] = []
+    configuration: list[str] | None = None
+    """The ``lab-matrix.json`` that was read, if any. Early releases did not record it."""
+
+    @property
+    def configured_by(self) -> str:
+        if self.configuration is None:
+            return "not recorded"
+        return ", ".join(self.configuration) or f"no {FILE_NAME} was read"
 
     def __str__(self) -> str:
         new = self.installer
@@ -91,6 +99,8 @@ class RowRecord(Model):
     family: str
     baseline: str
     purpose: str = ""
+    whole_run: bool = False
+    """Whether the run left none of the collected rows out."""
     lab: LabRecord
     package: PackageRecord | None = None
     started_at: datetime | None = None

@@ -5,14 +5,15 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ..checks.acceptance import covers, entry_for
 from ..checks.core import Check, Status, listed, worst
+from .accepting import ENTRIES, Met, entries_for, written
 from .record import RowRecord
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _SHOWN_PER_RULE = 10
 _SHOWN_PER_ROW = 50
 _GATHERED_FROM = 3
+_SUBJECTS_IN_A_LINE = 100
 # The install root, or the first name below a known folder, a drive or a hive's own keys.
 _PLACE = re.compile(
     r"%INSTALLROOT%|(?:%[^%]+%|[A-Z]:|HK..\\Software(?:\\Wow6432Node|\\Classes)*+"
@@ -55,6 +56,7 @@ class Cause:
     checks: dict[str, Check] = field(default_factory=dict)
     """By rule: a stale file is both a difference from a fresh install and a leftover."""
     rows: dict[str, None] = field(default_factory=dict)
+    met: list[Met] = field(default_factory=list)
 
     @property
     def first(self) -> Check:
@@ -74,6 +76,7 @@ def causes(records: Iterable[RowRecord], status: Status) -> list[Cause]:
                 cause = found.setdefault(identity, Cause())
                 cause.checks.setdefault(check.rule, check)
                 cause.rows[record.row] = None
+                cause.met.append((record.row, check))
     return list(found.values())
 
 
@@ -115,23 +118,16 @@ def _finding(group: Sequence[Cause]) -> tuple[str, list[str]]:
     lines.append(f"Rows: {listed({row: None for cause in group for row in cause.rows}, 12)}")
     if check.remedy:
         lines.append(f"Remedy: {check.remedy}")
-    if check.status == "FAIL" and check.about == "installer":
-        accepted = (each.model_copy(update={"subject": subject}) for each in rules.values())
-        lines += [f"To accept: {entry_for(each)}" for each in accepted]
+    lines += _to_accept(group)
     heading = f"{check.status} {', '.join(rules)}  {subject}{count}"
     return plain(heading.rstrip()), [plain(line) for line in lines]
 
 
-def unmatched_acceptances(records: Sequence[RowRecord]) -> list[str]:
-    """Return the entries of ``accept`` that no finding of these rows needed."""
-    accepted = [check for record in records for check in record.checks if check.accepted]
-    packages = (record.package for record in records if record.package and record.checks)
-    entries = {entry.model_dump_json(): entry for package in packages for entry in package.accept}
-    return [
-        plain(text)
-        for text, entry in entries.items()
-        if not any(covers(entry, check) for check in accepted)
-    ]
+def _to_accept(group: Sequence[Cause]) -> list[str]:
+    entries = entries_for(met for cause in group for met in cause.met)
+    if any(len(entry.subjects or ()) > _SUBJECTS_IN_A_LINE for entry in entries):
+        return [f"The entries that accept these are in the results, in {ENTRIES}."]
+    return [f"To accept: {written(entry)}" for entry in entries]
 
 
 def notes(records: Sequence[RowRecord]) -> dict[str, dict[str, list[str]]]:
@@ -140,7 +136,6 @@ def notes(records: Sequence[RowRecord]) -> dict[str, dict[str, list[str]]]:
         "ERROR": {},
         "SKIP": {},
         "Untested in": {},
-        "Accepted in": {},
     }
     for record in records:
         said = {
@@ -149,7 +144,6 @@ def notes(records: Sequence[RowRecord]) -> dict[str, dict[str, list[str]]]:
             else [],
             "SKIP": [record.skip.reason] if record.skip else [],
             "Untested in": record.untested,
-            "Accepted in": [f"{c.rule} ({c.accepted})" for c in record.checks if c.accepted],
         }
         for label, texts in said.items():
             for note in dict.fromkeys(texts):

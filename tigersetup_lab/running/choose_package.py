@@ -19,6 +19,7 @@ from ..installers.matrix import FILE_NAME, Matrix, Switches, explain, read_matri
 from ..installers.package import Package, open_installer, prerequisite
 from ..installers.technologies import TIGERSETUP
 from ..locations import PACKAGES
+from .choose_matrix import matrix_near, refuse_foreign
 from .settings import Settings
 
 
@@ -65,13 +66,16 @@ class Packages:
         if folder and not settings.installer:
             settings = self._with_built(folder)
         assert settings.installer
-        matrix_file = settings.matrix or (folder or Path()) / FILE_NAME
-        given = settings.matrix or matrix_file.exists()
-        matrix = _with_options(read_matrix(matrix_file) if given else Matrix(), settings)
+        matrix_file = settings.matrix or (
+            folder / FILE_NAME if folder else matrix_near(settings.installer, self._announce)
+        )
+        given = matrix_file and (settings.matrix or matrix_file.exists())
+        matrix = read_matrix(matrix_file) if matrix_file and given else Matrix()
+        matrix = _with_options(matrix, settings)
         switches = matrix.installer.switches
         needed = [
             *(
-                (matrix_file.parent / p.path.replace("\\", "/"), p.arguments)
+                ((matrix_file or Path()).parent / p.path.replace("\\", "/"), p.arguments)
                 for p in matrix.installer.prerequisites
             ),
             *map(_prerequisite_option, settings.prerequisite),
@@ -82,6 +86,8 @@ class Packages:
         if settings.manifests:
             refuse_incomplete(settings.manifests)
         installer = open_installer(settings.installer, switches)
+        if not (settings.matrix or folder):
+            refuse_foreign(matrix, installer)
         previous = open_installer(settings.previous, switches) if settings.previous else None
         if previous and filecmp.cmp(previous.path, installer.path, shallow=False):
             self._announce(f"{previous.path.name} is the installer itself: no upgrade is tested")

@@ -64,7 +64,11 @@ class Declaration:
             purpose=self.purpose,
             lab=LabRecord(name=lab.name, description=lab.description),
             package=PackageRecord(
-                name=package.name, installer=new, previous=previous, accept=package.matrix.accept
+                name=package.name,
+                installer=new,
+                previous=previous,
+                accept=package.matrix.accept,
+                configuration=[package.matrix.source] if package.matrix.source else [],
             ),
             untested=list(package.caveats),
             error=Error(message="The row did not run."),

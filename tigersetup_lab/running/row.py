@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Literal, NoReturn
 
 from ..capabilities import Capability, Support
-from ..checks.acceptance import accept
+from ..checks.acceptance import Acceptances
 from ..checks.core import Check, Status, Verdict, is_true, worst
 from ..evidence.base import EvidenceMissing, Probe
 from ..evidence.snapshot import Change, TakeSnapshot
@@ -53,7 +53,7 @@ class Row:
         on_step: Callable[[str], None] = lambda name: None,
     ) -> None:
         self.record, self.folder, self.sessions = record, folder, sessions
-        self.accepted = list(accepted)
+        self._acceptances = Acceptances(accepted)
         self._on_step = on_step
         self._policy = Policy.FIRST_STEP
         self._judged = False
@@ -202,9 +202,13 @@ class Row:
 
     def _note(self, checks: Iterable[Check], under: str | None = None) -> bool:
         self._require_unfinished()
-        noted = [accept(c.under(under) if under else c, self.accepted) for c in checks]
+        noted = [self._weighed(c.under(under) if under else c) for c in checks]
         self.record.checks += noted
         return worst(noted) != "FAIL"
+
+    def _weighed(self, check: Check) -> Check:
+        reason = self._acceptances.reason(check, self.record.row)
+        return check.model_copy(update={"status": "PASS", "accepted": reason}) if reason else check
 
     def _require_unfinished(self) -> None:
         if self.record.finished:

@@ -11,12 +11,12 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 from jinja2.bccache import Bucket
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
-from ...checks.acceptance import entry_for
 from ...checks.core import shortened
+from ...installers.matrix import Acceptance
 from ...locations import cache_root
-from .. import text
+from .. import accepting, text
 from ..saved import SavedRun
 from .diff import Diff
 from .evidence import Files
@@ -56,6 +56,11 @@ def _counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
+def _acceptance(entry: Acceptance) -> Markup:
+    """An entry is there to be pasted, so it is never cut."""
+    return escape(accepting.written(entry))
+
+
 def _harmless(value: Any) -> Any:
     if isinstance(value, Markup):
         return value
@@ -87,13 +92,14 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "acceptance": entry_for,
+        "acceptance": _acceptance,
         "counted": _counted,
         "duration": duration,
         "state": state,
     }
     environment.globals |= {
         "Diff": Diff,
+        "ENTRIES": accepting.ENTRIES,
         "styles": Markup((FOLDER / "page.css").read_text(encoding="utf-8")),
     }
     return environment

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ...checks.core import Check, Status
+from ...checks.core import Status
+from ...installers.matrix import Acceptance
 from .. import text
+from ..accepting import entries_for
 from ..record import RowRecord
 
 
@@ -23,9 +25,8 @@ class Finding:
         return all(cause.first.about == "lab" for cause in self.causes)
 
     @property
-    def acceptable(self) -> list[Check]:
-        checks = (check for cause in self.causes for check in cause.checks.values())
-        return [check for check in checks if check.status == "FAIL" and check.about == "installer"]
+    def entries(self) -> list[Acceptance]:
+        return entries_for(met for cause in self.causes for met in cause.met)
 
 
 def of_run(records: Sequence[RowRecord]) -> list[Finding]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC
 
-from .. import text
+from .. import accepting, text
 from ..record import RowRecord
 from . import findings
 
@@ -52,6 +52,9 @@ class Overview:
         self.started = min(starts, default=None)
         self.seconds = sum(record.seconds for record in records)
         self.findings = findings.of_run(records)
+        accounts = accepting.coverage(records)
+        self.accepted = [account for account in accounts if account.findings]
+        self.unused_entries = accepting.complaints(accounts, records)
 
     @property
     def grid(self) -> dict[str, dict[str, list[RowRecord]]]:
@@ -74,7 +77,6 @@ class Overview:
             "Errors": said["ERROR"],
             "Simulated": simulated,
             "Skipped": said["SKIP"],
-            "Accepted": said["Accepted in"],
             "Untested": said["Untested in"],
         }
         return {heading: texts for heading, texts in notes.items() if texts}
