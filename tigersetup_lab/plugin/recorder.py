@@ -104,6 +104,13 @@ class Recorder(SinglePlugin):
             return known
         if all(record.status == "SKIP" for record in self._records.values()):
             return "Every row was skipped, so nothing was tested."
+        if unjudged := [row for row, r in self._records.items() if r.skip and r.skip.unjudged]:
+            return (
+                f"In {listed(unjudged)} an install, upgrade or uninstall failed, and could not "
+                "be judged on this lab."
+            )
+        if {record.installed for record in self._records.values()} - {None} == {False}:
+            return "No row saw the product install."
         decisive = self._records.get(self._config.stash.get(DECISIVE_ROW, ""))
         if decisive and decisive.status == "SKIP":
             return f"The row {decisive.row} reached no verdict, so the installer is not checked."

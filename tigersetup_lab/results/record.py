@@ -80,6 +80,8 @@ class StepRecord(Model):
 class Skip(Model):
     reason: str
     lacking: Literal["lab", "package"]
+    unjudged: bool = False
+    """An install, upgrade or uninstall failed, perhaps through the lab's lack. The run fails."""
 
 
 class Error(Model):
@@ -108,6 +110,8 @@ class RowRecord(Model):
     seconds: float = 0
     counts: Counts = Field(default_factory=Counts)
     jobs: int = 0
+    installed: bool | None = None
+    """Whether it saw the product install; None if the row does not use `lifecycle`."""
     skip: Skip | None = None
     error: Error | None = None
     simulated: list[str] = []

@@ -36,6 +36,10 @@ class SavedRun:
             return "SKIP"
         if any(record.skip and record.skip.lacking == "lab" for record in self.records):
             statuses.add("WARN")
+        if {record.installed for record in self.records} - {None} == {False} or any(
+            record.skip and record.skip.unjudged for record in self.records
+        ):
+            statuses.add("ERROR")
         worst_first: tuple[RowStatus, ...] = ("FAIL", "ERROR", "WARN", "PASS")
         return next(status for status in worst_first if status in statuses)
 

@@ -25,7 +25,7 @@ from ..labs.jobs import Job, Observations
 from ..labs.specifications import Specification
 from ..results.folder import RunFolder
 from ..results.record import Counts, Error, RowRecord, Skip, StepRecord
-from .lab_checks import about_lab, adopted, as_requested, lab_status
+from .lab_checks import about_lab, adopted, as_requested, lab_status, shortfalls
 from .sessions import Sessions
 
 AS_IT_IS = Conditions()
@@ -111,9 +111,11 @@ class Row:
         """Keep a list of the machine's changes for the report."""
         self._changes[label] = [change.document() for change in changes]
 
-    def skip(self, reason: str, *, lacking: Literal["lab", "package"] = "package") -> NoReturn:
+    def skip(
+        self, reason: str, *, lacking: Literal["lab", "package"] = "package", unjudged: bool = False
+    ) -> NoReturn:
         """End the row as one that cannot apply. A check that has already failed still fails it."""
-        self.record.skip = Skip(reason=reason, lacking=lacking)
+        self.record.skip = Skip(reason=reason, lacking=lacking, unjudged=unjudged)
         raise RowEnded
 
     def end(self) -> NoReturn:
@@ -183,6 +185,8 @@ class Row:
         self._note(as_requested(document.environment, lease), name)
         unanswered = [f"{a.get('label')}: {a['error']}" for a in payload.answers if "error" in a]
         self._note((about_lab("lab.evidence", Verdict("FAIL", why)) for why in unanswered), name)
+        told = {(check.rule, check.subject) for check in self.record.checks}
+        self._note(c for c in shortfalls(payload.answers) if (c.rule, c.subject) not in told)
         for value in (answer.get("value") for answer in payload.answers):
             if isinstance(value, dict) and value.get("left_out_bytes"):
                 self.untested(f"the start of {value['path']}, which is past the limit for a log")
