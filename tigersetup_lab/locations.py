@@ -2,8 +2,12 @@
 
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from . import seals
+from .errors import LabError
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries the repository's top-level folders inside the package.
@@ -23,20 +27,44 @@ def cache_root() -> Path:
 
 
 def cached(name: str, build: Callable[[Path], None]) -> Path:
-    """Return the cache's folder of that name, having `build` fill it on first use.
+    """Return the cache's folder of that name, having `build` fill it if it is absent or changed.
 
     It appears whole or not at all, whoever else is building it and whenever a build is killed.
     """
     folder = cache_root() / name
-    if not folder.is_dir():
-        from filelock import FileLock
+    if seals.is_sound(folder):
+        return folder
+    from filelock import FileLock
 
-        draft = folder.with_name(f"{folder.name}.draft")
+    draft = Path(f"{folder}.draft")
+    with _writing():
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_name(f"{folder.name}.lock")):
-            if not folder.is_dir():
-                shutil.rmtree(draft, ignore_errors=True)
+        lock = FileLock(f"{folder}.lock").acquire()
+    with lock:
+        if not seals.is_sound(folder):
+            with _writing():
+                _discard(draft)
                 draft.mkdir()
-                build(draft)
+            build(draft)
+            with _writing():
+                seals.seal(draft, folder)
+                _discard(folder)
                 draft.rename(folder)
     return folder
+
+
+def _discard(folder: Path) -> None:
+    """Moving it aside frees the name even if something inside cannot be deleted."""
+    if os.path.lexists(folder):
+        shutil.rmtree(folder.rename(f"{folder}.{os.urandom(4).hex()}.old"), ignore_errors=True)
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise LabError(
+            f"The cache {cache_root()} cannot be written: {error.strerror}. "
+            "Set TIGERSETUP_LAB_CACHE to a folder that you can write to, with 2 GB free."
+        ) from None

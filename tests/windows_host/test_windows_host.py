@@ -73,6 +73,7 @@ class Host:
         python, sources = windows_python(print), shutil.ignore_patterns("__pycache__")
         shutil.copytree(cached("windows-libraries", _windows_libraries), home / "libraries")
         shutil.copytree(python, home / "cache" / python.name)
+        shutil.copy(f"{python}.seal", home / "cache")
         for folder in ("tigersetup_lab", "rows"):
             shutil.copytree(ROOT / folder, home / folder, ignore=sources)
         library = guest.drive / "windows/system32/bcryptprimitives.dll"

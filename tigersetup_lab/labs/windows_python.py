@@ -75,7 +75,7 @@ def windows_python(announce: Callable[[str], None]) -> Path:
         shutil.rmtree(whole)
 
     recipe = repr((_PACKAGES, _PROGRAM, _EXTENSIONS, _LIBRARY, _UNUSED_LIBRARY))
-    return cached(f"python-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}", build)
+    return cached(f"python-{hashlib.sha256(recipe.encode()).hexdigest()[:16]}", build)
 
 
 def _pack_library(library: Path, archive: Path) -> None:

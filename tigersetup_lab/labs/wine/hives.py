@@ -45,6 +45,11 @@ class Hive:
             return dict(map(_value, _VALUE.finditer(block.replace("\\\n  ", ""))))
         return {} if self._starting(f"{key}\\\\") else None
 
+    def link_target(self, key: str) -> str | None:
+        """Return where a key leads, from the registry's root, if it is a link."""
+        link = (self.values(escape(key)) or {}).get("SymbolicLinkValue")
+        return bytes.fromhex(link.text).decode("utf-16-le") if link else None
+
 
 def compare(old: Hive, new: Hive) -> Iterator[tuple[str, Values | None, Values | None]]:
     """Yield each key that differs, with its values before and after; None where it is absent."""

@@ -11,13 +11,19 @@ from pathlib import Path
 from ...errors import LabError
 from ...evidence.snapshot import FOLDER
 from ...locations import cached
-from . import disk, lived_in, repairs, stock
+from . import disk, fonts, lived_in, repairs, stock
 from .hives import Hive, blocks
 from .host import INSTALL_COMMAND, Host
 from .sandbox import Sandbox
 
 HIVE_FILES = {"HKLM": "system.reg", "HKCU": "user.reg", r"HKU\.Default": "userdef.reg"}
 SHARES = ("python", "agent/guest", "fixtures", "inbox")
+CONTROL_SET = r"HKLM\System\CurrentControlSet"
+SHAPED_BY = (
+    *("disk", "fonts", "hives", "image", "lived_in", "repairs", "sandbox", "stock"),
+    "workarounds",
+)
+"""The modules and packages beside this one whose change calls for a new image."""
 _BUILD_SECONDS = 900
 # Each boot would look for USB and game devices, which takes a tenth of its time, and would try to
 # start the disabled menu builder.
@@ -38,20 +44,37 @@ rm "$WINEPREFIX/drive_c/first.vbs"
 
 class Image:
     def __init__(self, host: Host, announce: Callable[[str], None]) -> None:
-        recipes = (__file__, lived_in.__file__, repairs.__file__, stock.__file__)
-        sources = b"".join(Path(file).read_bytes() for file in recipes)
-        name = hashlib.sha256(host.wine_version.encode() + sources).hexdigest()[:12]
-        self._folder = cached(f"image-{name}", lambda folder: _build(folder, host, announce))
-        self.prefix = self._folder / "prefix"
+        self.folder = cached(f"image-{_recipe(host)}", lambda draft: _build(draft, host, announce))
+        self.prefix = self.folder / "prefix"
 
     @cached_property
     def files(self) -> dict[str, tuple[int, int, str]]:
         """Each path's size, time in whole seconds (archives keep no more), and content."""
-        return json.loads((self._folder / "files.json").read_bytes())  # type: ignore[no-any-return]
+        return json.loads((self.folder / "files.json").read_bytes())  # type: ignore[no-any-return]
 
     @cached_property
     def hives(self) -> dict[str, Hive]:
         return {hive: Hive((self.prefix / name).read_bytes()) for hive, name in HIVE_FILES.items()}
+
+    @cached_property
+    def control_set(self) -> str:
+        """Where the hives keep `CONTROL_SET`, which in later Wines is a link, as on Windows."""
+        target = self.hives["HKLM"].link_target(CONTROL_SET.removeprefix("HKLM\\"))
+        return "HKLM\\" + target.split("\\", 3)[3] if target else CONTROL_SET
+
+
+def _recipe(host: Host) -> str:
+    here = Path(__file__).parent
+    sources = [
+        path
+        for name in SHAPED_BY
+        for path in (here / f"{name}.py", *sorted((here / name).rglob("*")))
+        if path.is_file() and "__pycache__" not in path.parts
+    ]
+    digest = hashlib.sha256(host.wine_version.encode())
+    for source in (*sources, *fonts.sources(host.wine).values()):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()[:12]
 
 
 def _build(folder: Path, host: Host, announce: Callable[[str], None]) -> None:
@@ -67,7 +90,7 @@ def _build(folder: Path, host: Host, announce: Callable[[str], None]) -> None:
     lived_in.move_in(drive)
     stock.complete(drive)
     repairs.allow_user_programs(drive)
-    repairs.add_fonts(drive)
+    fonts.install(host.wine, drive)
     (drive / "TigerSetupLab/agent").mkdir()
     for share in SHARES:
         (drive / "TigerSetupLab" / share).symlink_to(f"/lab/shares/{share}")

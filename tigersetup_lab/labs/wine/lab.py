@@ -1,14 +1,18 @@
 """The lab contract, served by Wine machines."""
 
+import hashlib
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from ...baselines import BASELINES
+from ... import seals
+from ...baselines import BASELINES, WIN11
 from ...capabilities import Capability, Support
 from ...errors import LabError
+from ...locations import cached
+from .. import proof
 from ..contract import Conditions, LabRun, Lease, RunStatus, Work
 from ..documents import Handover, JobResult, Maintenance, SessionClose, VmState
 from ..windows_python import windows_python
@@ -50,10 +54,12 @@ class WineLab:
             require_space(self._scratch.path)
             host = examine(self._scratch.path, unconfined=unconfined)
             python, image = windows_python(announce), Image(host, announce)
+            self._supplies = Supplies(host, image, python, internet)
+            self._fingerprints = {each: seals.fingerprint(each) for each in (image.folder, python)}
+            cached(f"proof-{self._make_up()}", lambda _: self._prove(announce))
         except BaseException:
             self._scratch.close()
             raise
-        self._supplies = Supplies(host, image, python, internet)
         version = host.wine_version.split()[0].removeprefix("wine-")
         self.description = f"Wine {version}, not Windows" + ("; no sandbox" if unconfined else "")
         self.capabilities: Mapping[Capability, Support] = {
@@ -71,6 +77,36 @@ class WineLab:
         self._numbers = count()
         self._janitor = ThreadPoolExecutor(max_workers=1)
         self._normalizing: dict[str, Future[None]] = {}
+
+    def _make_up(self) -> str:
+        """Name all that a proof depends on."""
+        host = self._supplies.host
+        parts = (
+            *map(seals.identity, self._fingerprints),
+            *(host.wine_version, bool(host.bwrap), bool(host.overlay)),
+            Path(proof.__file__).read_bytes(),
+        )
+        return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
+
+    def _prove(self, announce: Callable[[str], None]) -> None:
+        announce("proving that the lab sees known changes (once)")
+        machine = Machine(self._supplies, self._scratch.path / "proof", WIN11, Conditions())
+        try:
+            faults = proof.faults(machine.perform)
+        finally:
+            machine.discard()
+        if faults:
+            raise LabError(
+                f"The lab refuses to judge installers on {self._supplies.host.wine_version}, "
+                f"because it failed its own test: {'; '.join(faults)}. "
+                "Use the Wine of Debian 12 or 13, and report this message."
+            )
+
+    def _require_sound_cache(self) -> None:
+        """Machines read the cache as they run, so what they showed is void if it has changed."""
+        for folder, fingerprint in self._fingerprints.items():
+            if not folder.is_dir() or seals.fingerprint(folder) != fingerprint:
+                raise LabError(f"{folder} changed during the run. Run again, which repairs it")
 
     def open_session(self, session: str) -> None:
         self._sessions.add(session)
@@ -108,6 +144,7 @@ class WineLab:
         try:
             machine = self._machine(lease, continues)
             document = do(work, machine, lease.conditions, output, self.description)
+            self._require_sound_cache()
             run = LabRun("OK", document.message, 0, document)
         except TimeoutError as error:
             run = _refusal("TIMEOUT", 3, f"The Wine lab timed out: {error}.")

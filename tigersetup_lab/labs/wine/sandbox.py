@@ -14,6 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .fonts import NO_FONTS
 from .host import ISOLATION, Host
 from .shortfalls import CHANNELS
 
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 HOST_NAME = "wine-lab"
 _SYSTEM = (
     *("/usr", "/bin", "/lib", "/lib32", "/lib64", "/sys/devices/system/cpu"),
-    *("/etc/alternatives", "/etc/fonts", "/etc/ld.so.cache", "/var/cache/fontconfig"),
+    *("/etc/alternatives", "/etc/ld.so.cache"),
 )
 _INTERNET = ("/etc/resolv.conf", "/etc/ssl/certs")
 # Without these, Wine offers to download Mono, writes menu entries and waits in a debugger.
@@ -33,16 +34,16 @@ _DLL_OVERRIDES = "mscoree=;mshtml=;winemenubuilder.exe=d;winedbg.exe=d"
 # needs, and that process fails to start. A container may forbid fixed addresses.
 _FIXED_ADDRESSES = 'setarch -R true 2>/dev/null && exec setarch -R sh -c "$1"; exec sh -c "$1"'
 _START_DISPLAY = """
-mkfifo "$TMPDIR/display"
+mkfifo "$SCRATCH/display"
 "$XVFB" -displayfd 3 -screen 0 1920x1080x24 -nolisten tcp -extension GLX -noreset $XVFB_OPTIONS \
-    3>"$TMPDIR/display" </dev/null >/dev/null 2>&1 &
+    3>"$SCRATCH/display" </dev/null >/dev/null 2>&1 &
 display_server=$!
 trap '"$WINESERVER" -k; "$WINESERVER" -w; kill $display_server' EXIT
 start_wine() {
     [ -z "$CORE" ] || taskset -cp "$CORE" $$ >/dev/null
     "$WINESERVER" -p </dev/null >/dev/null
-    read -r number <"$TMPDIR/display"
-    rm "$TMPDIR/display"
+    read -r number <"$SCRATCH/display"
+    rm "$SCRATCH/display"
     export DISPLAY=:$number
 }
 """
@@ -68,10 +69,13 @@ class Sandbox:
         self._host, self._folder = host, folder
         inside = Path("/lab") if host.bwrap else folder
         locale = _write_locale(folder / "setup", language)
+        (folder / "setup/fonts.conf").write_text(NO_FONTS)
         self._environment = {
             "PATH": "/usr/bin:/bin",
             "HOME": "/tmp" if host.bwrap else str(folder),
-            "TMPDIR": "/tmp" if host.bwrap else str(folder),
+            # Not TMPDIR: Debian's Wine 10 crashes on it where /run/user has no folder for the user.
+            "SCRATCH": "/tmp" if host.bwrap else str(folder),
+            "FONTCONFIG_FILE": str(inside / "setup/fonts.conf"),
             "SETUP": str(inside / "setup"),
             "USER": user,
             "LC_ALL": locale,

@@ -10,7 +10,7 @@ from ...evidence.snapshot import FOLDER, Contents
 from ...guest.context import HOME
 from . import disk
 from .hives import Hive, Values, compare
-from .image import Image
+from .image import CONTROL_SET, Image
 
 Keys = dict[str, Values]
 
@@ -31,8 +31,12 @@ class Snapshots:
             for key, before, after in compare(reference, hive):
                 for side, values in ((was, before), (now, after)):
                     if values is not None:
-                        side[f"{name}\\{key}"] = values
+                        side[self._usual_name(f"{name}\\{key}")] = values
         return was, now
+
+    def _usual_name(self, key: str) -> str:
+        stored = self._image.control_set
+        return CONTROL_SET + key[len(stored) :] if inside(key, stored) else key
 
     def files(self, prefix: Path, staged: Iterable[str]) -> tuple[Contents, Contents]:
         """Return the image's version of each file that differs, and the machine's."""
