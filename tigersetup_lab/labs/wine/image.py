@@ -21,7 +21,7 @@ SHARES = ("python", "agent/guest", "fixtures", "inbox")
 CONTROL_SET = r"HKLM\System\CurrentControlSet"
 SHAPED_BY = (
     *("disk", "fonts", "hives", "image", "lived_in", "repairs", "sandbox", "stock"),
-    "workarounds",
+    "substitutes",
 )
 """The modules and packages beside this one whose change calls for a new image."""
 _BUILD_SECONDS = 900
@@ -95,7 +95,7 @@ def _build(folder: Path, host: Host, announce: Callable[[str], None]) -> None:
     for share in SHARES:
         (drive / "TigerSetupLab" / share).symlink_to(f"/lab/shares/{share}")
     machine_keys = {**lived_in.MACHINE_KEYS, **stock.MACHINE_KEYS}
-    user_keys = {**lived_in.USER_KEYS, **repairs.USER_KEYS}
+    user_keys = {**lived_in.USER_KEYS, **stock.USER_KEYS, **repairs.USER_KEYS}
     for name, keys in (("system.reg", machine_keys), ("user.reg", user_keys)):
         with (prefix / name).open("a") as hive:
             hive.write(blocks(keys))

@@ -48,13 +48,8 @@ _SHORTCUTS = (
 # A shell link's header, and nothing more.
 _EMPTY_LINK = bytes.fromhex("4c0000000114020000000000c000000000000046").ljust(80, b"\0")
 
-# Windows 10 and later include the .NET Framework, so an installer need not look further.
-_NET_FRAMEWORK: dict[str, str | int] = {"Install": 1, "Release": 528040, "Version": "4.8.04084"}
 _IN_BOTH_VIEWS: Keys = {
-    r"Microsoft\NET Framework Setup\NDP\v4\Client": _NET_FRAMEWORK,
-    r"Microsoft\NET Framework Setup\NDP\v4\Full": _NET_FRAMEWORK,
     r"Microsoft\Windows\CurrentVersion\App Paths\editor.exe": {"": rf"{_EDITOR}\editor.cmd"},
-    r"Microsoft\Windows\CurrentVersion\SharedDLLs": {},
     r"Microsoft\Windows\CurrentVersion\Run": {"Neighbour Updater": f'"{_EDITOR}\\editor.cmd" /u'},
     r"Microsoft\Windows\CurrentVersion\Uninstall\Neighbour Editor": {
         "DisplayName": "Neighbour Editor",
@@ -62,7 +57,6 @@ _IN_BOTH_VIEWS: Keys = {
         "UninstallString": f'"{_EDITOR}\\editor.cmd" /remove',
     },
     r"Neighbour Software\Editor": {"InstallDir": _EDITOR},
-    "RegisteredApplications": {},
 }
 MACHINE_KEYS: Keys = {
     **{rf"Software\{key}": values for key, values in _IN_BOTH_VIEWS.items()},
@@ -71,18 +65,7 @@ MACHINE_KEYS: Keys = {
     r"Software\Classes\Neighbour.Document\shell\open\command": {
         "": f'"{_EDITOR}\\editor.cmd" "%1"'
     },
-    r"Software\Classes\*\shell": {},
-    r"Software\Classes\*\shellex\ContextMenuHandlers": {},
-    r"Software\Classes\Applications": {},
-    r"Software\Classes\Directory\shell": {},
-    r"Software\Classes\Directory\Background\shell": {},
-    r"Software\Classes\Drive\shell": {},
     r"Software\Classes\Installer\Dependencies\Neighbour.Editor": {"Version": "3.1"},
-    r"Software\Classes\SystemFileAssociations": {},
-    r"System\CurrentControlSet\Control\FileSystem": {"LongPathsEnabled": 0},
-    r"System\CurrentControlSet\Control\Windows": {"CSDVersion": 0},
-    r"System\CurrentControlSet\Services\EventLog\Application": {},
-    r"System\CurrentControlSet\Services\SharedAccess\Parameters\FirewallPolicy\FirewallRules": {},
     r"System\CurrentControlSet\Control\Session Manager\Environment": {
         "NEIGHBOUR_HOME": _EDITOR,
         "PATH": expandable(
@@ -93,14 +76,8 @@ MACHINE_KEYS: Keys = {
 }
 USER_KEYS: Keys = {
     r"Console\Neighbour Notes": {"QuickEdit": 1},
-    "Environment": {"Path": expandable(r"%USERPROFILE%\AppData\Local\Microsoft\WindowsApps;")},
     r"Software\Classes\.neighbour-note": {"": "Neighbour.Document"},
-    r"Software\RegisteredApplications": {},
     r"Software\Neighbour Software\Notes": {"LastFile": "Letter.txt"},
-    rf"{_WINDOWS}\App Paths": {},
-    # WinINet writes this when a program first uses it.
-    rf"{_WINDOWS}\Internet Settings": {"ProxyEnable": 0},
-    rf"{_WINDOWS}\RunOnce": {},
     rf"{_WINDOWS}\Run": {"Neighbour Notes": "notes.cmd /tray"},
     rf"{_WINDOWS}\Uninstall\Neighbour Notes": {
         "DisplayName": "Neighbour Notes",

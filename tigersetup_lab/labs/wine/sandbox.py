@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from .fonts import NO_FONTS
 from .host import ISOLATION, Host
-from .shortfalls import CHANNELS
+from .shortfalls import WINEDEBUG
 
 if TYPE_CHECKING:
     import psutil
@@ -83,7 +83,7 @@ class Sandbox:
             "WINE": str(host.wine),
             "WINESERVER": str(host.wineserver),
             "WINEPREFIX": str(inside / "prefix"),
-            "WINEDEBUG": "-all,err+all," + ",".join(f"fixme+{name}" for name in CHANNELS),
+            "WINEDEBUG": WINEDEBUG,
             "WINEDLLOVERRIDES": _DLL_OVERRIDES,
             "CORE": "" if core is None else str(core),
             "XVFB": str(host.xvfb),
