@@ -36,7 +36,7 @@ class Command(Model):
     session: RunAs
     end: End
     exit_code: int | None = None
-    """The first process's, if it had exited."""
+    """The first process's or its successor's, if it had exited."""
     seconds: float = 0
     stdout: str = ""
     stderr: str = ""
@@ -92,6 +92,8 @@ class Run(Probe, Answers[Command]):
     """Stop it if it waits on a dialog, or if only an installed program is left running."""
     residents: list[str] = []
     """Names of programs that an earlier run left running, and that need not be awaited."""
+    successor: str | None = None
+    """A pattern for the path of a program that takes the work over, and gives the exit code."""
     until: Until | None = None
     output_limit: int = limits.OUTPUT_BYTES
     process_limit: int = limits.PROCESSES

@@ -43,6 +43,7 @@ class Started(Model):
     """The process that owns the window, which a loader leaves to its child."""
     elevated: bool | None
     lacked: list[str] = []
+    unseen: list[str] = []
 
 
 class StartWizard(Probe, Answers[Started]):
@@ -112,7 +113,8 @@ class Walk(Model):
     end: WalkEnd
     pages: list[Page]
     lacked: list[str] = []
-    """As in `Command`."""
+    unseen: list[str] = []
+    """Both as in `Command`."""
 
 
 class AnswerPages(Probe, Answers[Walk]):
@@ -146,6 +148,8 @@ class Ending(Model):
     """The wizard's own processes that had to be killed."""
     launched: list[str]
     """The other programs that it left running."""
+    lacked: list[str] = []
+    unseen: list[str] = []
 
     def as_command(self, name: str) -> Command:
         """Return it in the shape that the judges of silent runs take."""

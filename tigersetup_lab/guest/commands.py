@@ -70,6 +70,7 @@ def run(
     silent: bool,
     until: dict[str, Any] | None,
     residents: Sequence[str] = (),
+    successor: str | None = None,
     output_limit: int = limits.OUTPUT_BYTES,
     process_limit: int = limits.PROCESSES,
 ) -> dict[str, Any]:
@@ -83,7 +84,12 @@ def run(
     with outputs[0].open("wb") as stdout, outputs[1].open("wb") as stderr:
         try:
             tree = ProcessTree(
-                line, directory=directory, environment=environment, stdout=stdout, stderr=stderr
+                line,
+                directory=directory,
+                environment=environment,
+                stdout=stdout,
+                stderr=stderr,
+                successor=successor,
             )
         except OSError as error:
             if error.winerror == _INTERNAL_ERROR:
@@ -104,7 +110,7 @@ def run(
 
     record |= {
         "end": end,
-        "exit_code": tree.root.poll(),
+        "exit_code": tree.exit_code(),
         "seconds": round(time.monotonic() - started, 3),
         "running": sorted(running.values())[:process_limit],
         "dialog": dialogs.describe(context, f"{name}-dialog.png") if end == "dialog" else None,
@@ -127,7 +133,9 @@ def _wait(
             if applies(running):
                 return reason, running
         if triggered is None:
-            tree.wait_for(next(iter(running)), _LOOK_SECONDS)
+            # A successor that gives up at once must not come and go between two looks.
+            seconds = _POLL_SECONDS if tree.awaits_successor else _LOOK_SECONDS
+            tree.wait_for(next(iter(running)), seconds)
             continue
         next_look = time.monotonic() + _POLL_SECONDS
         while time.monotonic() < next_look:

@@ -5,6 +5,8 @@ the end of the whole tree means that the work is done.
 """
 
 import ctypes
+import re
+import struct
 import subprocess
 import time
 from ctypes import wintypes
@@ -16,7 +18,8 @@ from .win32 import checked, kernel32, ntdll
 _CREATE_SUSPENDED = 0x4
 _PROCESS_QUERY_LIMITED_INFORMATION = 0x1000
 _SYNCHRONIZE = 0x100000
-_JOB_PROCESS_ID_LIST = 3
+_JOB_PROCESS_ID_LIST, _JOB_EXTENDED_LIMITS = 3, 9
+_ALLOW_BREAKAWAY = struct.pack("<16xI124x", 0x800)
 _LISTED_AT_MOST = 4096
 # Windows starts these on a program's behalf and decides when they end.
 _SYSTEM_HELPERS = {"conhost.exe", "explorer.exe"}
@@ -44,6 +47,13 @@ def image_path(process_id: int) -> str:
     return path.value
 
 
+def _new_job(process: wintypes.HANDLE) -> wintypes.HANDLE:
+    """Put the process in a new job, which nests in the one that it is in already."""
+    job = wintypes.HANDLE(checked(kernel32.CreateJobObjectW(None, None)))
+    checked(kernel32.AssignProcessToJobObject(job, process))
+    return job
+
+
 class ProcessTree:
     def __init__(
         self,
@@ -53,7 +63,9 @@ class ProcessTree:
         environment: dict[str, str],
         stdout: IO[bytes],
         stderr: IO[bytes],
+        successor: str | None = None,
     ) -> None:
+        """`successor` is a pattern for the executable that the first process hands over to."""
         # Suspended, so that it cannot start a child before it is in the job.
         self.root = subprocess.Popen(
             command_line,
@@ -65,9 +77,17 @@ class ProcessTree:
             creationflags=_CREATE_SUSPENDED | subprocess.CREATE_NO_WINDOW,
         )
         handle = wintypes.HANDLE(self.root._handle)  # type: ignore[attr-defined]
-        self._job = wintypes.HANDLE(checked(kernel32.CreateJobObjectW(None, None)))
         self._images: dict[int, str] = {}
-        checked(kernel32.AssignProcessToJobObject(self._job, handle))
+        self._successor_pattern = successor
+        self._successor = wintypes.HANDLE()
+        # A child may break away from the inner job, and then stays in the outer one.
+        self._job, inner = _new_job(handle), _new_job(handle)
+        checked(
+            kernel32.SetInformationJobObject(
+                inner, _JOB_EXTENDED_LIMITS, _ALLOW_BREAKAWAY, len(_ALLOW_BREAKAWAY)
+            )
+        )
+        kernel32.CloseHandle(inner)
         ntdll.NtResumeProcess(handle)
 
     def running(self) -> dict[int, str]:
@@ -82,12 +102,35 @@ class ProcessTree:
             process_id: self._images.get(process_id) or image_path(process_id)
             for process_id in found.ids[: found.listed]
         }
+        self._hold_successor()
         return {
             process_id: image
             for process_id, image in self._images.items()
             if process_id == self.root.pid
             or PureWindowsPath(image).name.lower() not in _SYSTEM_HELPERS
         }
+
+    @property
+    def awaits_successor(self) -> bool:
+        return bool(self._successor_pattern and not self._successor)
+
+    def _hold_successor(self) -> None:
+        """Only a handle keeps a process's exit code beyond its end."""
+        for process_id, image in self._images.items() if self.awaits_successor else ():
+            if re.search(self._successor_pattern or "", image, re.IGNORECASE):
+                rights = _PROCESS_QUERY_LIMITED_INFORMATION | _SYNCHRONIZE
+                self._successor = wintypes.HANDLE(kernel32.OpenProcess(rights, False, process_id))
+                return
+
+    def exit_code(self) -> int | None:
+        """Return the first process's, or its successor's if it exited with 0; None until then."""
+        if (first := self.root.poll()) != 0 or not self._successor:
+            return first
+        if kernel32.WaitForSingleObject(self._successor, 0):
+            return None
+        code = wintypes.DWORD()
+        checked(kernel32.GetExitCodeProcess(self._successor, ctypes.byref(code)))
+        return code.value
 
     def wait_for(self, process_id: int, seconds: float) -> None:
         """Return when that process has ended, or after `seconds`."""
