@@ -75,7 +75,13 @@ def measure(context: Context) -> dict[str, Any]:
 
 def _dotnet_desktop(context: Context) -> str | None:
     shared = Path(context.expand(r"%ProgramFiles%\dotnet\shared\Microsoft.WindowsDesktop.App"))
-    return max((folder.name for folder in shared.glob("*.*")), default=None)
+    return max((folder.name for folder in shared.glob("*.*")), key=_newness, default=None)
+
+
+def _newness(version: str) -> tuple[list[int], bool]:
+    """10.0.0 follows 9.0.1, and follows its own previews."""
+    release, _, preview = version.partition("-")
+    return [int(field) for field in release.split(".") if field.isdecimal()], not preview
 
 
 def _webview2(context: Context) -> str | None:

@@ -11,6 +11,7 @@ from typing import get_args
 import pefile
 
 from ..errors import InputError
+from .file_names import require_text, windows_name
 from .installer import ExecutionLevel, Installer
 from .technologies import INNO, NSIS, TIGERSETUP, UNKNOWN, Technology
 
@@ -44,9 +45,10 @@ def read_executable(path: Path) -> Installer:
         technology,
         name=strings.get("ProductName") or None,
         version=strings.get("ProductVersion") or None,
-        companions=tuple(sorted(slices)),
+        companions={require_text(file): windows_name(file.name) for file in sorted(slices)},
         requires=_required_platform(image),
-        execution_level=level,
+        # Inno Setup elevates itself, whatever its manifest says.
+        execution_level=None if technology is INNO else level,
     )
 
 

@@ -1,19 +1,18 @@
 """One installer file and what can be known of it without running it."""
 
 import hashlib
-import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from .technologies import Technology
+from ..evidence.base import Upload
+from .file_names import windows_name
+from .releases import release_versions
+from .technologies import MSI, Technology
 
 ExecutionLevel = Literal["asInvoker", "highestAvailable", "requireAdministrator"]
-
-_VERSION_IN_NAME = re.compile(
-    r"(?:^|[-_ ]|(?<=[a-z+])\.)v?(\d+(?:\.\d+)+)(?![\d.]*\d)", re.IGNORECASE
-)
 
 
 @dataclass(frozen=True)
@@ -24,14 +23,16 @@ class Installer:
     version: str | None = None
     """As the file states it: an MSI's ProductVersion, an executable's VERSIONINFO."""
     registration_key: str | None = None
-    companions: tuple[Path, ...] = ()
-    """Files that must lie beside it: external cabinets, Inno Setup's slices."""
+    companions: Mapping[Path, str] = field(default_factory=dict)
+    """Cabinets, loose files and Inno Setup's slices, each with its Windows path from this file."""
     requires: str | None = None
     """A platform that it cannot start without: ``ARM64`` or ``the .NET Framework``."""
     spared_files: frozenset[str] = frozenset()
     """An MSI's files, by name in lower case, that Windows leaves alone once a user edits them."""
     execution_level: ExecutionLevel | None = None
-    """The rights that an executable's manifest asks for; None if it asks for none."""
+    """The rights that its manifest or an MSI's summary asks for; None if the file does not tell."""
+    hidden_properties: Mapping[str, str] = field(default_factory=dict)
+    """The properties that an MSI keeps out of its log, each with its default value or ``""``."""
 
     @cached_property
     def sha256(self) -> str:
@@ -43,11 +44,15 @@ class Installer:
 
     @property
     def release_versions(self) -> list[str]:
-        """The versions that it is offered as. The file's name is what a user goes by."""
-        named = _VERSION_IN_NAME.findall(self.path.stem.replace("x86_64", ""))
-        # A version resource that nobody filled in says 0.0.0.0.
-        if named or not (self.version and self.version.strip("0., ")):
-            return named
-        # Its fourth field counts builds, which a product need not register.
-        built = re.fullmatch(r"(\d+\.\d+\.\d+)\.0*[1-9]\d*", self.version)
-        return [self.version, f"{built[1]}.0"] if built else [self.version]
+        """The versions that it is offered as."""
+        return release_versions(self.path.stem, self.name, self.version)
+
+    def uploads(self, folder: str) -> tuple[Upload, ...]:
+        """Return what puts it, and then its companions, into that folder of a machine."""
+        name, suffix = (
+            windows_name(self.path.name),
+            ".msi" if self.technology.kind == MSI.kind else ".exe",
+        )
+        names = {self.path: name if name.lower().endswith(suffix) else name + suffix}
+        names.update(self.companions)
+        return tuple(Upload(path, f"{folder}\\{name}") for path, name in names.items())

@@ -1,5 +1,6 @@
 """The product under test: its installers and its ``lab-matrix.json``."""
 
+import ntpath
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -7,7 +8,6 @@ from typing import Any
 
 from ..capabilities import Trait
 from ..errors import InputError
-from ..evidence.base import Upload
 from ..evidence.commands import Run
 from ..evidence.registry import Scope
 from .installer import Installer
@@ -118,10 +118,9 @@ def log_path(command: str) -> str:
 
 def staged(installer: Installer, role: str, arguments: Sequence[str], **fields: Any) -> Run:
     """Return a command that brings its installer along, into a folder of that role's own."""
-    uploads = tuple(
-        Upload(path, f"{STAGE}\\{role}\\{path.name}")
-        for path in (installer.path, *installer.companions)
-    )
+    uploads = installer.uploads(f"{STAGE}\\{role}")
+    # As a double click would.
+    fields.setdefault("working_directory", ntpath.dirname(uploads[0].destination))
     return installer.technology.command(
         uploads[0].destination, arguments, uploads=uploads, **fields
     )

@@ -49,6 +49,8 @@ class Technology:
     sweeps: Sequence[Sweep] = ()
     wizard: Sequence[str] | None = None
     """The switches that open its wizard; None if the lab cannot answer one."""
+    reports_refused_writes: bool = False
+    """Whether a write that Windows refuses ends the install, unless its author allowed for that."""
     is_stand_in: bool = False
     failure_in_log: str = r"(?im)^.*\b(?:error|failed)\b.*$"
     """The last match in the log of a failed run says why it failed."""
@@ -73,6 +75,13 @@ class _Nsis(Technology):
         folders = [argument for argument in arguments if argument.startswith("/D=")]
         rest = [_quote_value(argument) for argument in arguments if argument not in folders]
         return Run(executable=executable, verbatim=" ".join(rest + folders[-1:]), **fields)
+
+
+class _Inno(Technology):
+    def command(self, executable: str, arguments: Sequence[str], **fields: Any) -> Run:
+        # It drops every quote and knows no escape, so a backslash before one would stay.
+        verbatim = " ".join(_quote_value(argument.replace('"', "")) for argument in arguments)
+        return Run(executable=executable, verbatim=verbatim, **fields)
 
 
 class _Msi(Technology):
@@ -102,7 +111,7 @@ NSIS = _Nsis(
     folder=["/D={path}"],
     silent_uninstall=["/S"],
 )
-INNO = Technology(
+INNO = _Inno(
     "inno",
     "Inno Setup",
     silent=["/VERYSILENT", "/SUPPRESSMSGBOXES", "/NORESTART", "/SP-"],
@@ -112,6 +121,7 @@ INNO = Technology(
     log=["/LOG={path}"],
     silent_uninstall=["/VERYSILENT", "/SUPPRESSMSGBOXES", "/NORESTART"],
     has_quiet_uninstall=False,
+    reports_refused_writes=True,
     private_files=[r"*\unins???.dat", r"*\unins???.exe", r"*\unins???.msg", r"*\is-*.tmp"],
     failure_in_log=r"(?i)(?:message box \(.*\)|failed.*|Exception message):\n((?: +.*\n)+)",
 )
@@ -121,8 +131,9 @@ MSI = _Msi(
     silent=["/qn", "/norestart"],
     scopes={"machine": ["ALLUSERS=1"], "user": ["ALLUSERS=2", "MSIINSTALLPERUSER=1"]},
     log=["/l*v", "{path}"],
-    # The actions that run the others fail with them.
-    failure_in_log=r"Action ended \S+ (?!INSTALL\.|InstallFinalize|InstallExecute)(.* value [03])",
+    # The package's own sentence, or else an action. Those that run the others fail with them.
+    failure_in_log=r"(?:Product: .*? -- (?!\w+ (?:operation )?(?:failed|completed))"
+    r"|Action ended \S+ (?!INSTALL\.|InstallFinalize|InstallExecute)(?=.* value [03]))(.*[^.\n])",
 )
 TIGERSETUP = Technology(
     "tigersetup",

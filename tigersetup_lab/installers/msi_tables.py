@@ -1,0 +1,45 @@
+"""The tables of an MSI package that the lab reads."""
+
+from pathlib import Path
+from typing import Any
+
+from .compound_file import open_package
+
+Table = list[dict[str, Any]]
+
+_NAMES = (
+    "Component",
+    "CustomAction",
+    "Directory",
+    "File",
+    "InstallExecuteSequence",
+    "Media",
+    "Property",
+    "RemoveFile",
+)
+
+
+class Tables:
+    def __init__(self, path: Path) -> None:
+        with open_package(path) as package:
+            self._tables = {name: list(package.get(name) or []) for name in _NAMES}
+            self.word_count: int = package.summary.word_count() or 0
+            self.platform: str = package.summary.arch() or ""
+        self.properties: dict[str, str] = {r["Property"]: r["Value"] for r in self["Property"]}
+        self.directories = {row["Directory"]: row for row in self["Directory"]}
+
+    def __getitem__(self, name: str) -> Table:
+        return self._tables[name]
+
+    def ancestry(self, directory: str) -> list[str]:
+        """Return the directory and those above it, up to its root."""
+        chain: dict[str, None] = {}
+        while directory in self.directories and directory not in chain:
+            chain[directory] = None
+            directory = self.directories[directory]["Directory_Parent"]
+        return [*chain]
+
+
+def long_name(names: str) -> str:
+    """A name may be written ``short|long``."""
+    return names.rpartition("|")[2]
