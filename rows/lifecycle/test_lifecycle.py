@@ -57,8 +57,6 @@ def test_upgrade(row: Row, package: Package, lifecycle: Lifecycle) -> None:
 
 def test_long_path(row: Row, lifecycle: Lifecycle) -> None:
     """A PATH of thousands of characters keeps its entries and its type."""
-    # It shows which of the lab's lacks the installer can do without.
-    lifecycle.reference()
     system = r"C:\windows\system32;C:\windows"
     paths = {
         "long": rf"%SystemRoot%\system32;{system};;%NEIGHBOUR_HOME%\bin;{_TOOLS};;",
@@ -135,7 +133,7 @@ def test_unicode_profile(row: Row, lifecycle: Lifecycle) -> None:
 
 @pytest.mark.lab_row(needs=[Trait.PREVIOUS])
 def test_locked_file(row: Row, lifecycle: Lifecycle) -> None:
-    """With a file held open, the upgrade either completes or reports failure."""
+    """With a file held open, the upgrade completes, or fails and leaves the old version."""
     fresh = lifecycle.reference()
     old = lifecycle.install_previous()
     files = survival.files_to_hold(lifecycle.differences(fresh, old), fresh)
@@ -151,7 +149,10 @@ def test_locked_file(row: Row, lifecycle: Lifecycle) -> None:
         outcome = survival.replaced_or_refused(
             "locked.reported", command, lifecycle.successes, held, fresh, found
         )
-        if not row.add(outcome, under="upgrade"):
+        checks = [outcome, *lifecycle.kept_working(attempt)]
+        if fresh.by_windows_installer:
+            checks = survival.by_wines_msiexec(checks, "replaces an open file at the next restart")
+        if not row.add(checks, under="upgrade"):
             row.end()
 
 
@@ -164,7 +165,10 @@ def test_killed(row: Row, lifecycle: Lifecycle) -> None:
     cut = lifecycle.attempt("killed", until=Until(path=trigger, exact=True))
     undone = [change.subject for change in lifecycle.differences(fresh, cut.installation)]
     row.add(survival.cut_in_time("landed", cut.command, undone), under="killed")
-    lifecycle.equals_fresh(lifecycle.install("rerun", over=cut.installation), "rerun")
+    checks = lifecycle.compared(lifecycle.install("rerun", over=cut.installation))
+    if fresh.by_windows_installer:
+        checks = survival.by_wines_msiexec(checks, "first rolls an interrupted install back")
+    row.add(checks, under="rerun")
 
 
 @pytest.mark.lab_row(needs=[Trait.USER_SCOPE])
@@ -187,9 +191,9 @@ def test_per_user(row: Row, package: Package, lifecycle: Lifecycle) -> None:
 def test_offline(row: Row, lifecycle: Lifecycle) -> None:
     """With no network it installs, or fails and leaves nothing."""
     attempt = lifecycle.attempt("install", conditions=Conditions(offline=True))
-    attempt = attempt.not_excused_by(Capability.INTERNET)
+    lacked, attempt = attempt.command.lacked, attempt.not_excused_by(Capability.INTERNET)
     if lifecycle.refused(attempt):
-        if attempt.command.lacked:
+        if lacked != [Capability.INTERNET]:
             # The network is the cause only if the install works with it.
             lifecycle.reference()
         left = lifecycle.residue(attempt.installation)

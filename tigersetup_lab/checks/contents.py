@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from ntpath import dirname
+from ntpath import basename, dirname
 
 from ..evidence.base import Observed
 from ..evidence.files import VersionInfo
@@ -37,6 +37,42 @@ def enough_files(installation: Installation, minimum: int) -> Verdict:
         f"{count} in {installation.root}" if installation.root else "none",
         subject="%INSTALLROOT%",
         remedy="Exit with a failure code when a step of the install fails.",
+    )
+
+
+@judge
+def delivered(installation: Installation, private_files: Sequence[str]) -> Verdict:
+    """An uninstaller, its records and its shortcuts are no product."""
+    entry, root = installation.registration, installation.root
+    command = installation.folders.expand(entry.text("UninstallString")) if entry else ""
+    # A program that is registered with arguments may be the product, which removes itself.
+    uninstallers = {fold(command), fold(installation.uninstaller or "")}
+    ignored = wildcards(*private_files, "*.log", "*.lnk", "*.url").fullmatch
+    if any(fold(path) not in uninstallers and not ignored(path) for path in installation.written):
+        return Verdict("PASS", "It installed files.", "%INSTALLROOT%")
+    records = {key.key for key in installation.registrations}
+    version = entry.text("DisplayVersion") if entry else ""
+    settings = [
+        change
+        for change in installation.changes
+        if isinstance(change.after, Value)
+        and change.path not in records
+        and change.after.text != version
+        and not (root and root.lower() in change.after.text.lower())
+    ]
+    if settings and not installation.written:
+        return Verdict("PASS", "It installed registry values alone.", "%INSTALLROOT%")
+    remedy = "Exit with a failure code when a step of the install fails."
+    if settings:
+        remedy = 'If the product has no files, state "minimumFileCount": 0 in lab-matrix.json.'
+    names = listed(map(basename, installation.written))
+    return holds(
+        False,
+        "the product's files",
+        f"only {names}" if installation.written else "none",
+        subject="%INSTALLROOT%",
+        remedy=remedy,
+        otherwise="WARN" if settings else "FAIL",
     )
 
 

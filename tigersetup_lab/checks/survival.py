@@ -83,6 +83,26 @@ def rolled_back(residue: Sequence[Check]) -> Verdict:
 
 
 @judge
+def still_installed(
+    earlier: Installation, left: Installation, fresh: Installation, incidental: Sequence[str]
+) -> Verdict:
+    """A file that only the earlier version has may go, and one of both may be the new one's."""
+    ignored = wildcards(*incidental, "*.log", below=True).fullmatch
+    shared = {name.lower() for name in fresh.files}
+    paths = (rf"{earlier.root}\{name}" for name in earlier.files if name.lower() in shared)
+    gone = [path for path in paths if not left.exists(path) and not ignored(path)]
+    if earlier.registration and not left.registration:
+        gone.append("its entry in Add/Remove Programs")
+    return holds(
+        not gone,
+        "a failed upgrade to leave the earlier version installed",
+        f"it without {listed(gone)}",
+        subject="failed upgrade",
+        remedy="Check what can fail before removing anything, or put back what was removed.",
+    )
+
+
+@judge
 def replaced_or_refused(
     command: Observed[Command],
     successes: Collection[int],
@@ -99,7 +119,22 @@ def replaced_or_refused(
         f"the old file, and {how_it_ended(collected(command))}",
         subject=fresh.folders.portable(held),
         remedy="Fail when a file cannot be written; in NSIS, use AllowSkipFiles off.",
+        # Something other than the product holding its file is a rare accident.
+        otherwise="WARN" if command.end == "exited" else "FAIL",
     )
+
+
+def by_wines_msiexec(checks: Sequence[Check], windows_does: str) -> list[Check]:
+    """Make warnings of failures that judge Wine's installer service, and not the package."""
+    doubt = f" This shows only what Wine does; Windows Installer {windows_does}."
+    return [
+        check.model_copy(
+            update={"status": "WARN", "message": check.message + doubt, "remedy": None}
+        )
+        if check.status != "PASS" and check.about == "installer"
+        else check
+        for check in checks
+    ]
 
 
 @judge

@@ -1,5 +1,6 @@
 """One run of an installer, and what the rows of a package learn from each other's runs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,6 +10,8 @@ from ..evidence.installation import Installation
 from ..evidence.noise import significant
 from ..evidence.registry import Scope
 from ..evidence.snapshot import Change
+from .blame import fatal
+from .hangs import Hangs
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class Attempt:
     """The same, at the moment before this run."""
     role: str
     """Who ran, in words that are the same in every row: ``installer``, ``uninstaller``."""
+    suspected: Sequence[str] = ()
+    """What the lab lacks, going by the words of a failed installer or of its file's name."""
 
     @property
     def on_clean_machine(self) -> bool:
@@ -56,11 +61,17 @@ class References:
     """The names of programs that the installer launches and leaves running."""
     survived: set[str] = field(default_factory=set)
     """What a plain install reached for in vain, and did without."""
+    works: bool = False
+    """Whether a plain install has succeeded."""
+    hangs: Hangs = field(default_factory=Hangs)
 
-    def excusable(self, attempt: Attempt) -> Command:
-        """Return its command, with only those lacks that might have made it fail."""
-        if attempt.role != "installer":
-            return attempt.command
+    def excuses(self, attempt: Attempt) -> list[str]:
+        """Return the lacks that might have made an install fail."""
         # Over an earlier install it may need a tool, such as PowerShell, for something else.
         idle = self.survived if attempt.on_clean_machine else self.survived & {Capability.INTERNET}
-        return attempt.not_excused_by(*idle).command
+        lacked = [
+            what
+            for what in attempt.command.lacked
+            if attempt.role != "installer" or what not in idle
+        ]
+        return fatal([*lacked, *(() if self.works else attempt.suspected)])

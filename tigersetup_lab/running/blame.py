@@ -1,13 +1,18 @@
-"""Whose fault a failure is: the installer's, or that of a lab which lacks something."""
+"""Whose fault a failure is: the installer's, or that of a lab which lacks something.
+
+A lack excuses only what it can have caused. A tool that did nothing explains something left
+undone, and never something seen done, such as a deletion.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from typing import NoReturn
 
 from ..capabilities import Capability
-from ..checks.core import Check, Verdict, worst
+from ..checks.core import Check
 from ..evidence.commands import Command
+from ..evidence.noise import wildcards
 from ..installers.installer import Installer
-from .lab_checks import about_lab
 from .row import Row
 
 _DOT_NET = ".NET"
@@ -19,42 +24,75 @@ _REASONS = {
     r"Failed to expand shell folder": "one of Windows' known folders",
 }
 _HINTS = {Capability.INTERNET: "--lab-internet", _DOT_NET: "--lab-prerequisite"}
+# By a word in a lack's name, the only places where it can leave work undone. An interpreter or a
+# library, which is not listed, can do so anywhere.
+_REACH = {
+    "setx": (r"HK*\Environment\*", "PATH"),
+    "driver": (r"HKLM\System\*", r"%SYSTEMROOT%\*", r"HKLM\*\CurrentVersion\Setup\*", r"*\DIFx*"),
+    "cert": (r"HK*\SystemCertificates\*",),
+    "firewall|netsh": (r"HKLM\*\FirewallPolicy\*",),
+    "task": (r"%SYSTEMROOT%\*Tasks\*",),
+    "Internet": (),
+}
 
 
-def explained(failed: Command, installer: Installer, log: Sequence[str]) -> Command:
-    """Add to a failed command the reason in its log, and what that says the lab lacks."""
+def reason_in_log(installer: Installer, log: Sequence[str]) -> str | None:
     stated = re.findall(installer.technology.failure_in_log, "\n".join(log))
-    reason = " ".join(stated[-1].split()) if stated else ""
+    return " ".join(stated[-1].split()) if stated else None
+
+
+def suspected(failed: Command, installer: Installer, log: Sequence[str]) -> list[str]:
+    """Return what the lab lacks by the installer's own account, which is only a hint."""
     # An installer for another processor often says so only in its name.
-    words = [reason, failed.stderr, installer.path.stem.replace("_", " ").replace(".", " ")]
+    words = [failed.error or "", failed.stderr, re.sub("[_.]", " ", installer.path.stem)]
     words += [line for line in log if "mscoree" in line]
-    lacked = [what for sign, what in _REASONS.items() if re.search(sign, " ".join(words), re.I)]
-    update = {"error": failed.error or reason or None, "lacked": [*failed.lacked, *lacked]}
-    return failed.model_copy(update=update)
+    return [what for sign, what in _REASONS.items() if re.search(sign, " ".join(words), re.I)]
 
 
-def excuse(row: Row, command: Command, checks: Sequence[Check]) -> None:
-    """Skip the row if one of these fails and the lab may be the reason."""
-    failure = next((check for check in checks if check.status == "FAIL"), None)
-    if command.lacked and failure:
-        hints = "".join(f"; try {hint}" for what, hint in _HINTS.items() if what in command.lacked)
-        wanted = " and ".join(command.lacked)
-        row.untested(f"whether this is the installer's fault: {failure.message}")
-        row.skip(f"the lab lacks {wanted}, which the installer needs{hints}", lacking="lab")
+def fatal(lacked: Iterable[str]) -> list[str]:
+    """Return the lacks that can make a command fail. Wine's setx reports success."""
+    return [what for what in dict.fromkeys(lacked) if "setx" not in what]
 
 
-def require(row: Row, command: Command, checks: Sequence[Check]) -> None:
-    """End the row if one of these fails."""
-    excuse(row, command, checks)
-    if worst(checks) == "FAIL":
-        row.add(checks)
-        row.end()
+def give_up(row: Row, lacked: Sequence[str], checks: Iterable[Check]) -> NoReturn:
+    """End a row whose failure may be the lab's. It has no verdict, and the run does not pass."""
+    failure = next(check for check in checks if check.status == "FAIL")
+    hints = "".join(f"; try {hint}" for what, hint in _HINTS.items() if what in lacked)
+    row.untested(f"whether this is the installer's fault: {failure.message}")
+    reason = f"the lab lacks {' and '.join(lacked)}, which the installer needs{hints}"
+    row.skip(reason, lacking="lab", unjudged=True)
 
 
-def shortfalls(command: Command) -> list[Check]:
-    """Warn of each thing that the command reached for in vain."""
-    message = "It reached for {}, which the lab lacks; that part is not proved."
-    return [
-        about_lab("lab.lacked", Verdict("WARN", message.format(what), what))
-        for what in command.lacked
-    ]
+def seen_done(checks: Iterable[Check], changed: Collection[str] = ()) -> list[Check]:
+    """Return the failures that no lack explains. `changed` has the subjects that the run wrote."""
+    return [check for check in checks if check.status == "FAIL" and not _undone(check, changed)]
+
+
+def weighed(
+    checks: Iterable[Check], commands: Sequence[Command], changed: Collection[str] = ()
+) -> list[Check]:
+    """Make a warning, with both facts, of each failure that the commands' lacks may explain."""
+    reach = {what: _reach(what, ()) for command in commands for what in command.unseen}
+    reach |= {what: _reach(what, ("*",)) for command in commands for what in command.lacked}
+
+    def weigh(check: Check) -> Check:
+        place = "PATH" if check.rule.endswith(".path") else check.subject or ""
+        causes = [what for what, places in reach.items() if wildcards(*places).fullmatch(place)]
+        if check.status != "FAIL" or not causes or not _undone(check, changed):
+            return check
+        doubt = f" That may be the lab's doing: it went without {' and '.join(causes)}."
+        return check.model_copy(update={"status": "WARN", "message": check.message + doubt})
+
+    return [*map(weigh, checks)]
+
+
+def _reach(lack: str, otherwise: tuple[str, ...]) -> tuple[str, ...]:
+    return next((places for word, places in _REACH.items() if re.search(word, lack)), otherwise)
+
+
+def _undone(check: Check, changed: Collection[str]) -> bool:
+    # What an earlier run changed, this one only failed to put back.
+    not_restored = check.rule == "damage.changed" and check.subject not in changed
+    return check.about == "installer" and (
+        not_restored or check.rule.startswith(("leftover.", "converge."))
+    )

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..capabilities import Capability
 from ..checks.core import Check, Verdict
+from ..evidence.commands import Command
 from ..labs.contract import LabRun, Lease
 from ..labs.documents import Environment, LabCheck
 
@@ -26,7 +27,7 @@ def lab_status(run: LabRun) -> Check:
     return about_lab("lab.status", verdict, "lab run")
 
 
-def shortfall(field: str, what: str) -> Check:
+def _shortfall(field: str, what: str) -> Check:
     """Warn of an entry in a command's `lacked` or `unseen`."""
     code, message = _SHORTFALLS[field]
     return about_lab(code, Verdict("WARN", message.format(what), what))
@@ -39,7 +40,11 @@ def shortfalls(answers: Sequence[Any]) -> list[Check]:
     """
     values = [value for answer in answers if isinstance(value := answer.get("value"), dict)]
     found = ((field, what) for v in values for field in _SHORTFALLS for what in v.get(field) or ())
-    return [shortfall(*each) for each in dict.fromkeys(found) if each[1] != Capability.INTERNET]
+    return [_shortfall(*each) for each in dict.fromkeys(found) if each[1] != Capability.INTERNET]
+
+
+def wanted_internet(command: Command) -> list[Check]:
+    return [_shortfall("lacked", what) for what in command.lacked if what == Capability.INTERNET]
 
 
 def adopted(check: LabCheck, **defaults: Any) -> Check:

@@ -25,6 +25,7 @@ from ..installers.technologies import MSI
 from ..labs.contract import Conditions
 from . import blame
 from .attempts import Attempt, References
+from .lab_checks import wanted_internet
 from .row import AS_IT_IS, Row
 from .smoke import try_product
 
@@ -43,6 +44,9 @@ class Lifecycle:
         # What the smoke commands or the row wrote is not the installer's doing.
         self._users_own: set[str] = set()
         self._queued: dict[str, Identity] = {}
+        # What these went without may explain what an earlier install leaves.
+        self._installs_over: list[Command] = []
+        row.record.installed = False
 
     def install(
         self,
@@ -100,7 +104,7 @@ class Lifecycle:
             for command in commands:
                 outcome = collected(seen[command])
                 ending = under(command.name, ended_well(outcome, self.successes))
-                blame.require(self.row, outcome, ending)
+                self._require(ending, blame.fatal(outcome.lacked))
 
     def attempt(
         self,
@@ -127,6 +131,8 @@ class Lifecycle:
         attempt = self._observe(role, command, setup, over, root, conditions)
         if not (setup or over or previous or folder or until) and conditions == AS_IT_IS:
             self._references.plain.setdefault(scope, attempt)
+        if over:
+            self._installs_over.append(attempt.command)
         self.row.show_changes(step, attempt.changes)
         return attempt
 
@@ -134,13 +140,22 @@ class Lifecycle:
         """Whether it exited with a failure code, and did not register an install regardless."""
         return self._failed(attempt.command) and not attempt.installation.registration
 
+    def kept_working(self, failed: Attempt) -> list[Check]:
+        """Check that a failed install over another has left that one in place."""
+        fresh = self._references.plain.get(None)
+        if failed.on_clean_machine or not fresh or not self._failed(failed.command):
+            return []
+        ignored = self.incidental(fresh.installation)
+        earlier, left = failed.start, failed.installation
+        return [survival.still_installed("rollback", earlier, left, fresh.installation, ignored)]
+
     def judge(self, attempt: Attempt) -> Installation:
         """Check that the run succeeded and said so. End the row if there is no install to judge."""
         installation = self._require_install(attempt)
         self.row.add(
             self._ending(attempt),
             under(attempt.command.name, path_respected(attempt.changes, installation.folders)),
-            under(attempt.command.name, blame.shortfalls(attempt.command)),
+            under(attempt.command.name, wanted_internet(attempt.command)),
         )
         return installation
 
@@ -155,7 +170,9 @@ class Lifecycle:
             self.row.add(services_quoted("service.quoted", installation), under=step)
         if not versions:
             self.row.untested("the registered version, since nothing states the release's")
-        self._users_own |= try_product(self.row, self.package, installation.folders, step)
+        hangs, plain = self._references.hangs, self._is_plain(installation)
+        folders = installation.folders
+        self._users_own |= try_product(self.row, self.package, folders, step, hangs, plain=plain)
 
     def uninstall(
         self,
@@ -172,14 +189,20 @@ class Lifecycle:
         removal = self._observe("uninstaller", command, setup, installation)
         self.row.show_changes(step, removal.installation.changes)
         checks = self._ending(removal)
+        lacked = _uninstall_excuses(removal.command)
         if not removal.finished:
-            blame.require(self.row, removal.command, checks)
-        checks += under(step, self.residue(removal.installation, installation, kept))
+            self._require(checks, lacked)
+        left = under(step, self.residue(removal.installation, installation, kept))
         if installation.by_windows_installer:
-            checks += under(step, self._file_types_spared(installation, removal.installation))
-        # Many uninstallers open a web page, which excuses no leftover.
-        if set(removal.command.lacked) - {Capability.INTERNET}:
-            blame.excuse(self.row, removal.command, checks)
+            left += under(step, self._file_types_spared(installation, removal.installation))
+        changed = {installation.folders.portable(change.subject) for change in removal.changes}
+        failed = worst(checks) == "FAIL" or (
+            removal.installation.registration and worst(left) == "FAIL"
+        )
+        if failed and lacked:
+            self.row.add(blame.seen_done(left, changed))
+            blame.give_up(self.row, lacked, [*checks, *left])
+        checks += blame.weighed(left, [*self._installs_over, removal.command], changed)
         self.row.add(checks)
         return removal
 
@@ -213,9 +236,10 @@ class Lifecycle:
         if beyond_chance(changes, by_chance):
             second = self._require_install(self.attempt("second-reference"))
             by_chance += self.differences(fresh, second)
-        return converged(
+        checks = converged(
             beyond_chance(changes, by_chance), fresh.folders, by_msi=fresh.by_windows_installer
         )
+        return blame.weighed(checks, self._installs_over)
 
     def settled(self, snapshot: Snapshot, conditions: Conditions = AS_IT_IS) -> Snapshot:
         """Return a snapshot of the present machine as the next restart will leave it."""
@@ -241,7 +265,11 @@ class Lifecycle:
     ) -> Attempt:
         """Run a command between two snapshots."""
         installer, residents = self.package.installer, self._references.residents
-        command = command.but(residents=sorted(residents))
+        hangs, kind = self._references.hangs, (role, over is None)
+        if hang := hangs.certain(kind):
+            ending = under(command.name, ended_well(hang, self.successes, role))
+            self._require(ending, _uninstall_excuses(hang))
+        command = hangs.bounded(kind, command.but(residents=sorted(residents)))
         before, after = TakeSnapshot(), TakeSnapshot()
         logged = role != "uninstaller" and installer.technology.log
         logs = [ReadFile(path=log_path(command.name), lines=1000)] if logged else []
@@ -249,18 +277,21 @@ class Lifecycle:
             command.name, *setup, before, command, after, *logs, conditions=conditions
         )
         outcome = collected(seen[command])
-        for what in outcome.unseen:
-            self.row.untested(f"{what}, which the lab only pretends to carry out")
+        hangs.note(
+            kind, outcome, plain=role == "uninstaller" and not setup and self._is_plain(over)
+        )
         if outcome.end == "left running":
             residents.update(map(ntpath.basename, outcome.running))
+        suspected = []
         if self._failed(outcome) and role != "uninstaller":
             lines = [line for log in logs for line in collected(seen[log]).lines]
-            outcome = blame.explained(outcome, installer, lines)
+            reason = outcome.error or blame.reason_in_log(installer, lines)
+            outcome = outcome.model_copy(update={"error": reason})
+            suspected = blame.suspected(outcome, installer, lines)
         first, last = (self.settled(collected(seen[at]), conditions) for at in (before, after))
         clean, root = (over.before, over.root) if over else (first, folder)
-        return Attempt(
-            outcome, Installation(clean, last, root), Installation(clean, first, root), role
-        )
+        left, start = Installation(clean, last, root), Installation(clean, first, root)
+        return Attempt(outcome, left, start, role, suspected)
 
     def _file_types_spared(self, installed: Installation, left: Installation) -> list[Check]:
         keys = [ReadKey(key=key) for key in file_types.taken_and_dropped(installed, left)]
@@ -280,9 +311,14 @@ class Lifecycle:
     def _whole(self, installation: Installation) -> list[Check]:
         """The checks that fail when a step of the install did."""
         expected = self.package.matrix.expected
-        least = expected.minimum_file_count or (0 if installation.changes else 1)
+        least, private = (
+            expected.minimum_file_count,
+            self.package.installer.technology.private_files,
+        )
         return [
-            contents.enough_files("files.count", installation, least),
+            contents.delivered("files.count", installation, private)
+            if least is None or not installation.changes
+            else contents.enough_files("files.count", installation, least),
             *contents.files_present("files.present", installation, [*map(in_root, expected.files)]),
             *contents.shortcuts_resolve("shortcut.target", installation),
             *contents.programs_present("program.missing", installation),
@@ -290,18 +326,47 @@ class Lifecycle:
         ]
 
     def _require_install(self, attempt: Attempt) -> Installation:
-        command, installation = self._references.excusable(attempt), attempt.installation
-        checks, whole = self._ending(attempt), under(command.name, self._whole(installation))
+        name, installation = attempt.command.name, attempt.installation
+        ending, whole = self._ending(attempt), under(name, self._whole(installation))
         removable = [] if can_uninstall(installation) else [no_uninstaller()]
-        blame.excuse(self.row, command, [*checks, *whole, *removable])
-        if worst(checks) != "FAIL" and not installation.changes:
-            blame.require(self.row, command, whole)
+        if worst(problems := [*ending, *whole, *removable]) == "FAIL":
+            self.row.add(self.kept_working(attempt), under=name)
+            self._ask_whose_fault(attempt, problems)
         # With a wrong exit code alone, the install may still be whole.
         if not attempt.finished or not installation.registration or not attempt.changes:
-            blame.require(self.row, command, checks)
-        if any(attempt is plain for plain in self._references.plain.values()):
-            self._references.survived.update(command.lacked)
+            self._require(ending)
+        if not installation.changes:
+            self._require(whole)
+        delivered = worst(c for c in whole if c.rule == "files.count") != "FAIL"
+        if delivered and attempt.role == "installer":
+            self.row.record.installed = True
+        if self._is_plain(installation):
+            self._references.survived.update(attempt.command.lacked)
+            self._references.works |= delivered
         return installation
+
+    def _ask_whose_fault(self, failed: Attempt, problems: Sequence[Check]) -> None:
+        """End the row without a verdict if the lab may have caused these."""
+        references = self._references
+        if not references.excuses(failed):
+            return
+        harm = blame.seen_done(self.residue(failed.installation))
+        self.row.add(harm, under=failed.command.name)
+        # Only a plain install shows what the installer can do without. Making one starts over.
+        if None not in references.plain:
+            self.reference()
+        self._require(problems, references.excuses(failed))
+
+    def _require(self, checks: Sequence[Check], lacked: Sequence[str] = ()) -> None:
+        """End the row if one of these fails: with no verdict, if something was `lacked`."""
+        if worst(checks) == "FAIL":
+            if lacked:
+                blame.give_up(self.row, lacked, checks)
+            self.row.add(checks)
+            self.row.end()
+
+    def _is_plain(self, installation: Installation | None) -> bool:
+        return any(installation is plain.installation for plain in self._references.plain.values())
 
     def _uninstall_command(self, installation: Installation, step: str) -> Run:
         technology, entry = self.package.installer.technology, installation.registration
@@ -315,3 +380,8 @@ class Lifecycle:
             return Run(name=step, executable=program, arguments=arguments, timeout_seconds=seconds)
         self.row.add(no_uninstaller(), under=step)
         self.row.end()
+
+
+def _uninstall_excuses(uninstall: Command) -> list[str]:
+    """Many uninstallers open a web page, which excuses nothing."""
+    return [what for what in blame.fatal(uninstall.lacked) if what != Capability.INTERNET]
