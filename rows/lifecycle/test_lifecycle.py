@@ -13,7 +13,7 @@ from tigersetup_lab import (
     WriteFile,
     WriteValue,
 )
-from tigersetup_lab.checks import contents, elsewhere, registration, survival
+from tigersetup_lab.checks import elsewhere, registration, survival
 from tigersetup_lab.checks.commands import no_dialog
 from tigersetup_lab.evidence.commands import Until
 from tigersetup_lab.evidence.folders import fold
@@ -183,9 +183,12 @@ def test_per_user(row: Row, package: Package, lifecycle: Lifecycle) -> None:
                 "the lab lacks a Windows Installer that obeys MSIINSTALLPERUSER", lacking="lab"
             )
         row.skip("the installer offers no per-user install")
-    row.add(contents.inside_profile("scope.escaped", installed), under="install")
     lifecycle.verify(installed)
+    as_administrator = (installed.hive, installed.root) == ("HKLM", fresh.root)
+    if as_administrator and Trait.MACHINE_SCOPE in package.traits:
+        row.skip("the installer offers no per-user install")
     lifecycle.uninstall(installed)
+    row.add(lifecycle.inside_profile(installed), under="install")
 
 
 def test_offline(row: Row, lifecycle: Lifecycle) -> None:

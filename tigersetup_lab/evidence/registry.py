@@ -72,6 +72,13 @@ class DeleteValue(Probe, Answers[Done]):
     value: str
 
 
+class ProtectKey(Probe, Answers[Done]):
+    """Create a key of ``HKLM`` that only administrators may write to."""
+
+    kind = "standard_user.protect"
+    key: str
+
+
 class Variable(Model):
     machine: Value | None
     user: Value | None

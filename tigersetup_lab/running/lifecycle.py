@@ -13,10 +13,11 @@ from ..checks.path import path_respected
 from ..checks.registration import can_uninstall, no_uninstaller, services_quoted, sound_registration
 from ..checks.residue import left_as_found
 from ..evidence.base import Probe, collected
-from ..evidence.commands import Command, Run, Until
+from ..evidence.commands import Command, Run, RunAs, Until
 from ..evidence.files import Identify, Identity, ReadFile, WriteFile
+from ..evidence.folders import inside
 from ..evidence.installation import Installation
-from ..evidence.registry import ReadKey, Scope
+from ..evidence.registry import ProtectKey, ReadKey, Scope
 from ..evidence.restart import restarted, untouched
 from ..evidence.snapshot import Change, Snapshot, TakeSnapshot
 from ..installers.matrix import in_root
@@ -115,13 +116,16 @@ class Lifecycle:
         scope: Scope | None = None,
         folder: str | None = None,
         until: Until | None = None,
+        run_as: RunAs = "job",
         conditions: Conditions = AS_IT_IS,
     ) -> Attempt:
         """Run `setup`, then the installer: over an earlier install, or on a clean machine."""
         if over is None:
             self.row.start_over()
             self.prepare(conditions)
-        command = self.package.install(scope, folder, previous=previous, name=step, until=until)
+        command = self.package.install(
+            scope, folder, previous=previous, name=step, until=until, run_as=run_as
+        )
         # As a double click would.
         command = command.but(working_directory=ntpath.dirname(command.uploads[0].destination))
         role = "previous installer" if previous else "installer"
@@ -129,7 +133,10 @@ class Lifecycle:
         plain = self._references.plain.get(scope) if setup else None
         root = folder or (plain.installation.root if plain else None)
         attempt = self._observe(role, command, setup, over, root, conditions)
-        if not (setup or over or previous or folder or until) and conditions == AS_IT_IS:
+        if (
+            not (setup or over or previous or folder or until or run_as != "job")
+            and conditions == AS_IT_IS
+        ):
             self._references.plain.setdefault(scope, attempt)
         if over:
             self._installs_over.append(attempt.command)
@@ -217,6 +224,23 @@ class Lifecycle:
         swept = (p for sweep in sweeps for p in left.written if sweep.takes(p, installed.folders))
         allowed = [*kept, *swept, *self.package.staying, *self._users_own]
         return left_as_found(left.before, left.after, installed.folders, allowed, by_msi=by_msi)
+
+    def inside_profile(self, installed: Installation) -> list[Check]:
+        """Check that a per-user install needs no administrator. This may start over.
+
+        An installer may write outside the profile only where it can, so one that did gets a second
+        try, as a standard user.
+        """
+        escapes = contents.inside_profile("scope.escaped", installed)
+        if worst(escapes) != "FAIL":
+            return escapes
+        # Where a refused write passes in silence, to survive one proves nothing.
+        refusable = self.package.installer.technology.reports_refused_writes
+        keys = {c.path for c in installed.changes if refusable and inside(c.path, "HKLM")}
+        refusals = (ProtectKey(key=key) for key in sorted(keys))
+        second = self.attempt("standard-user", *refusals, scope="user", run_as="interactiveUser")
+        whole = second.installation.registration and worst(self._ending(second)) != "FAIL"
+        return contents.inside_profile("scope.escaped", second.installation) if whole else escapes
 
     def differences(self, fresh: Installation, found: Installation) -> list[Change]:
         return differences(fresh.after, found.after, self.incidental(fresh))

@@ -212,7 +212,7 @@ class InstallerScenario:
                 executable=installation.folders.expand(in_root(smoke.path)),
                 arguments=smoke.arguments,
                 run_as=self._run_as,
-                timeout_seconds=120,
+                timeout_seconds=min(120, self._file.install.timeout_minutes * 60),
             )
             outcome = self._visit.ask(command)[command]
             pattern = smoke.expected_output_pattern
