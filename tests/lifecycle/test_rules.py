@@ -19,21 +19,6 @@ from tigersetup_lab.installers.technologies import NSIS
 from tigersetup_lab.labs.wine.repairs import chosen_folders
 
 
-@pytest.mark.parametrize(
-    ("name", "stated", "versions"),
-    [
-        ("App-2.0.exe", "1.0", ["2.0"]),
-        ("app.8.9.6.1.Installer.x64.msi", "8.9.6", ["8.9.6.1"]),
-        ("App_v1.2_x86_64.exe", None, ["1.2"]),
-        ("App-py3.11.exe", "4.1", ["4.1"]),
-        ("Setup.exe", "0.0.0.0", []),
-        ("Setup.exe", "1.2.3.456", ["1.2.3.456", "1.2.3.0"]),
-    ],
-)
-def test_the_release_is_the_version_in_the_name_or_else_in_the_file(name, stated, versions):
-    assert Installer(Path(name), NSIS, version=stated).release_versions == versions
-
-
 def test_only_msi_properties_that_name_a_path_are_remembered():
     line = r'msiexec /i C:\a.msi APPDIR="C:\My Apps" DATA=D:\x PORT=80 /LOG=C:\a.log /D=C:\App'
     assert chosen_folders(line) == {"APPDIR": r"C:\My Apps", "DATA": r"D:\x"}

@@ -126,8 +126,6 @@ class Lifecycle:
         command = self.package.install(
             scope, folder, previous=previous, name=step, until=until, run_as=run_as
         )
-        # As a double click would.
-        command = command.but(working_directory=ntpath.dirname(command.uploads[0].destination))
         role = "previous installer" if previous else "installer"
         # With files in it beforehand, the root could not be told from a folder below it.
         plain = self._references.plain.get(scope) if setup else None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...checks.commands import ended_well
 from ...checks.core import Check, Verdict, equal, holds, judge
 from ...checks.recovery import landed
-from ...evidence.base import Observed, Upload
+from ...evidence.base import Observed
 from ...evidence.commands import Run, Until
 from ...evidence.files import Folder, Inventory, ReadFile
 from ...evidence.registry import UNINSTALL, ReadKey
@@ -24,10 +24,7 @@ def recover(specification: RecoverySpecification, visit: Visit) -> None:
         specification.recovery,
     )
     installer = specified_installer(file.path, file.kind)
-    uploads = tuple(
-        Upload(path, f"{RECOVERY_FOLDER}\\{path.name}")
-        for path in (installer.path, *installer.companions)
-    )
+    uploads = installer.uploads(RECOVERY_FOLDER)
 
     def install(name: str, arguments: list[str], **fields: object) -> Run:
         log = log_arguments(file.log_argument_template, f"{RECOVERY_FOLDER}\\{name}.log")
