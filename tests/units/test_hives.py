@@ -30,3 +30,13 @@ def test_a_key_that_only_lost_its_last_subkey_is_not_new():
 def test_keys_that_the_file_only_implies_are_reported():
     found = compare(hive({"Vendor Two": {}}), hive({"Vendor Two": {}, r"Vendor\App": {}}))
     assert [key for key, _, _ in found] == ["Vendor", r"Vendor\App"]
+
+
+def test_a_link_tells_its_target():
+    target = r"\Registry\Machine\System\ControlSet001"
+    text = (
+        "WINE REGISTRY Version 2\n\n[System\\\\CurrentControlSet] 0\n#link\n"
+        f'"SymbolicLinkValue"=hex(6):{target.encode("utf-16-le").hex(",")}\n'
+    )
+    assert Hive(text.encode()).link_target(r"System\CurrentControlSet") == target
+    assert hive({r"System\CurrentControlSet": {}}).link_target(r"System\CurrentControlSet") is None
