@@ -21,7 +21,7 @@ SHARES = ("python", "agent/guest", "fixtures", "inbox")
 CONTROL_SET = r"HKLM\System\CurrentControlSet"
 SHAPED_BY = (
     *("disk", "fonts", "hives", "image", "lived_in", "repairs", "sandbox", "stock"),
-    "substitutes",
+    *("reaper", "substitutes"),
 )
 """The modules and packages beside this one whose change calls for a new image."""
 _BUILD_SECONDS = 900

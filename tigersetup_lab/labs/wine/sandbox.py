@@ -9,6 +9,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ from typing import TYPE_CHECKING
 
 from .fonts import NO_FONTS
 from .host import ISOLATION, Host
+from .reaper import NO_SIGKILL
 from .shortfalls import WINEDEBUG
 
 if TYPE_CHECKING:
@@ -92,6 +94,8 @@ class Sandbox:
         }
         command = ["/bin/sh", "-c", _FIXED_ADDRESSES, "sh", _START_DISPLAY + script]
         report, reporter = os.pipe()
+        seccomp = os.memfd_create("seccomp")
+        os.pwrite(seccomp, NO_SIGKILL, 0)
         if host.bwrap:
             before: list[str] = []
             disk = ["--bind", f"{folder}/prefix", "/lab/prefix"]
@@ -99,23 +103,31 @@ class Sandbox:
                 (folder / "work").mkdir(exist_ok=True)
                 before, disk = host.overlay(lower, folder, "/lab/prefix")
             bwrap = [*before, str(host.bwrap), *ISOLATION, "--info-fd", str(reporter)]
+            bwrap += ["--seccomp", str(seccomp)]
             command = [*bwrap, *disk, *_mounts(host, folder, shares, internet), *command]
         else:
             _link_shares(folder / "prefix", shares)
+            command = [sys.executable, "-IS", str(Path(__file__).with_name("reaper.py")), *command]
         self.process = subprocess.Popen(
             command,
             env=self._environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            pass_fds=(reporter,),
+            pass_fds=(reporter, seccomp),
             start_new_session=True,
         )
         os.close(reporter)
+        os.close(seccomp)
         with os.fdopen(report) as info:
             started = info.read() if host.bwrap else ""
         self._first_process: int | None = json.loads(started)["child-pid"] if started else None
         self._watch = os.pidfd_open(self._first_process) if self._first_process else None
+
+    @property
+    def reaper(self) -> int | None:
+        """The id of the process that inherits all of Wine's."""
+        return self._first_process if self._host.bwrap else self.process.pid
 
     @property
     def proc(self) -> Path | None:
