@@ -85,7 +85,7 @@ def test_an_installer_gets_a_name_that_windows_takes(name, staged):
 
 @pytest.mark.parametrize("make", [Path, lambda text: Path(text).absolute()])
 def test_a_url_is_refused_without_repeating_it(make):
-    with pytest.raises(InputError, match="URL.*Download it first") as refusal:
+    with pytest.raises(InputError, match=r"URL.*Download it first") as refusal:
         recognise(make("https://example.invalid/setup.exe?token=opensesame"))
     assert "opensesame" not in str(refusal.value)
 

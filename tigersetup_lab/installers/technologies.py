@@ -44,6 +44,8 @@ class Technology:
     """Added to ``UninstallString``."""
     has_quiet_uninstall: bool = True
     """Whether a registered ``QuietUninstallString`` shows no window at all."""
+    uninstaller_copy: str | None = None
+    """A pattern for the temporary copy of its uninstaller, which gives the exit code."""
     private_files: Sequence[str] = ()
     """Patterns for its own records and scratch files, which differ from run to run."""
     sweeps: Sequence[Sweep] = ()
@@ -64,9 +66,13 @@ class Technology:
             product_code = registration.key.rpartition("\\")[2]
             return Run(executable="msiexec", arguments=["/x", product_code, *MSI.silent], **fields)
         quiet, plain = map(registration.text, ("QuietUninstallString", "UninstallString"))
-        if quiet and (self.has_quiet_uninstall or not plain):
-            return Run(verbatim=quiet, **fields)
-        return Run(verbatim=" ".join([plain, *self.silent_uninstall]), **fields) if plain else None
+        if not (quiet or plain):
+            return None
+        as_registered = quiet and (self.has_quiet_uninstall or not plain)
+        line = quiet if as_registered else " ".join([plain, *self.silent_uninstall])
+        # With _?= an NSIS uninstaller makes no copy, so any copy is another product's.
+        successor = None if " _?=" in line else self.uninstaller_copy
+        return Run(verbatim=line, successor=successor, **fields)
 
 
 class _Nsis(Technology):
@@ -110,6 +116,7 @@ NSIS = _Nsis(
     scopes={"machine": ["/AllUsers"], "user": ["/CurrentUser"]},
     folder=["/D={path}"],
     silent_uninstall=["/S"],
+    uninstaller_copy=r"\\~nsu[^\\]*\.tmp\\[^\\]+$",
 )
 INNO = _Inno(
     "inno",

@@ -213,11 +213,16 @@ class Machine:
 
     def _command(self, probe: Run | StartWizard | AnswerPages) -> Answer:
         self.used = True
+        msiexec = probe if isinstance(probe, Run) and probe.executable == "msiexec" else None
+        if msiexec:
+            self.ask("msi_session.begin", arguments=msiexec.arguments, verbatim=msiexec.verbatim)
         self._agent.take_log()
         refused = self._refused_connections()
         with self._held_still(probe.until if isinstance(probe, Run) else None):
             answer = self._exchange(probe.request(), probe.timeout_seconds)
         log = self._agent.take_log()
+        if msiexec:
+            self.ask("msi_session.end")
         lacked = shortfalls.in_log(log)
         if self._refused_connections() > refused:
             lacked.append(Capability.INTERNET.value)
