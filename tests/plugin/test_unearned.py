@@ -108,5 +108,5 @@ def test_an_installer_is_not_upgraded_from_itself(suite, nsis_sample):
     upgrade = f"@pytest.mark.lab_row(needs=[Trait.PREVIOUS])\ndef test_it(row):\n    {PASSES}"
     both = [f"--lab-{option}={nsis_sample[-1]}" for option in ("installer", "previous")]
     outcome = suite(upgrade + GOOD, *both)
-    assert outcome.statuses["it"] == "SKIP"
-    assert "is the installer itself" in outcome.output
+    assert outcome.exit_code == pytest.ExitCode.USAGE_ERROR
+    assert "--lab-previous" in outcome.output

@@ -51,6 +51,7 @@ def test_each_way_to_end_has_its_status_and_outcome(suite):
     assert outcome.record("no-winget")["skip"] == {
         "reason": "the lab lacks WinGet",
         "lacking": "lab",
+        "unjudged": False,
     }
     [simulated] = outcome.checks("rehearsed", "WARN")
     assert (simulated["code"], simulated["subject"]) == ("lab.simulated", "UAC")

@@ -1,5 +1,7 @@
 """``tigersetup-lab check``: pytest on the shipped lifecycle rows, from any folder."""
 
+from collections.abc import Generator
+
 import pytest
 
 from ..errors import InputError
@@ -27,6 +29,21 @@ _ISOLATION = (
 _BRIEF = ("--tb=no", "-rN", "--no-header")
 
 
+class _MaskedRefusal:
+    """pytest repeats the arguments that it does not know."""
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_cmdline_parse(
+        self, args: list[str]
+    ) -> Generator[None, pytest.Config, pytest.Config]:
+        try:
+            return (yield)
+        except pytest.UsageError as error:
+            from ..plugin.masking import typed_secrets
+
+            raise pytest.UsageError(*map(typed_secrets(args).text, error.args)) from None
+
+
 def main(arguments: list[str]) -> int:
     if {"-h", "--help"} & set(arguments):
         print(_USAGE.format(options=options.described()))
@@ -40,4 +57,6 @@ def main(arguments: list[str]) -> int:
         raise InputError("check takes one installer. Leave out --lab-installer.")
     installer = installer or plain[0]
     words.remove(installer)
-    return pytest.main([*_ISOLATION, *_BRIEF, f"--lab-installer={installer}", *words])
+    return pytest.main(
+        [*_ISOLATION, *_BRIEF, f"--lab-installer={installer}", *words], [_MaskedRefusal()]
+    )

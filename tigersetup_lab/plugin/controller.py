@@ -7,6 +7,7 @@ from typing import Any
 import pytest
 
 from . import options
+from .cancelling import WORKER_PIDS, Cancelling
 
 REFUSAL = "tigersetup-lab"
 """The id of the collection report in which a worker refuses the run's inputs."""
@@ -21,10 +22,20 @@ class Controller:
         node.workerinput["lab_run"] = options.run_id(self._config)
         node.workerinput["lab_run_existed"] = not self._folder_is_ours
         node.workerinput["lab_dist"] = self._config.getoption("dist")
+        if node.gateway.spec.popen and not node.gateway.spec.via:
+            asked = node.gateway.remote_exec("import os; channel.send(os.getpid())")
+            self._config.stash.setdefault(WORKER_PIDS, {})[node] = asked.receive()
+            asked.waitclose()
+        if options.names_an_input(self._config):
+            Cancelling.of(self._config)
         if not node.gateway.spec.popen or node.gateway.spec.chdir:
             from .runner import Runner
 
             node.workerinput["lab_package"] = Runner.of(self._config).packed_package
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        self._config.stash.get(WORKER_PIDS, {}).pop(node, None)
 
     @cached_property
     def _folder_is_ours(self) -> bool:
@@ -54,4 +65,5 @@ class Controller:
         if plan := getattr(report, "lab_plan", None):
             from .recorder import Recorder
 
-            Recorder.of(self._config).receive_plan(plan)
+            Cancelling.of(self._config)
+            Recorder.of(self._config).begin(plan)

@@ -22,6 +22,7 @@ _OPTIONS = {
         "NAME=SWITCHES...",
         "replace the silent, machine, user, folder, log or uninstall switches",
     ),
+    "secret": ("TEXT...", "mask this wherever it would be shown or stored"),
     "legacy": ("FILE", "the installer of another technology that this one migrates from"),
     "manifests": ("DIR", "the package's WinGet manifests"),
     "builder": ("FILE", "tiger-setup.exe, which says what a TigerSetup installer holds"),

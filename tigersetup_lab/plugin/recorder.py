@@ -24,23 +24,30 @@ class Recorder(SinglePlugin):
         super().__init__(config)
         self._folder = RunFolder(options.run_folder(config))
         self._records: dict[str, RowRecord] = {}
+        self._unreported: dict[str, pytest.TestReport | None] = {}
+        """The tests without an outcome, and the report of the setup of each that has begun."""
         self._unsaved: str | None = None
         self._uncounted: str | None = None
         self._report_problem: str | None = None
         self.terminal = Terminal(config)
 
-    def begin(self, plan: list[RowRecord]) -> None:
-        self._records = {record.row: record for record in plan}
+    def begin(self, plan: dict[str, str]) -> None:
+        """Take each test's record, as JSON. Every worker sends the same plan."""
+        if self._records:
+            return
+        records = [RowRecord.model_validate_json(record) for record in plan.values()]
+        self._records = {record.row: record for record in records}
+        self._unreported = dict.fromkeys(plan)
         with self._saving():
-            self._folder.write_summary(plan)
-        self.terminal.header(plan)
-
-    def receive_plan(self, plan: list[str]) -> None:
-        if not self._records:
-            self.begin([RowRecord.model_validate_json(record) for record in plan])
+            self._folder.write_summary(records)
+        self.terminal.header(records)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.when == "call" or not report.passed:
+            self._unreported.pop(report.nodeid, None)
+        elif report.nodeid in self._unreported:
+            self._unreported[report.nodeid] = report
         if row := getattr(report, "lab_row", None):
             with self._saving():
                 transfer.store(vars(report).pop("lab_files", {}), self._folder)
@@ -80,6 +87,7 @@ class Recorder(SinglePlugin):
             if self._unproved():
                 session.exitstatus = pytest.ExitCode.TESTS_FAILED
         junit.describe(self._config, list(self._records.values()))
+        junit.count_unfinished(self._config, self._unreported)
         self._write_report()
 
     def _write_report(self) -> None:

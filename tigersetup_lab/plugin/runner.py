@@ -1,9 +1,7 @@
 """The side of the plugin that runs rows: in pytest's only process, or in each xdist worker."""
 
 import gc
-import signal
 import sys
-import threading
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -26,10 +24,13 @@ from ..running.choose_lab import lab_name, open_lab
 from ..running.choose_package import Packages
 from ..running.plan import Declaration, refuse_missing_inputs, refuse_other_baselines
 from ..running.row import Row
+from ..running.secret_arguments import learn_package
 from ..running.sessions import Sessions
 from ..running.settings import Settings
 from . import options, selection
+from .cancelling import Cancelling
 from .controller import REFUSAL
+from .masking import MaskedReports, given_secrets
 from .outcomes import Outcomes
 from .recorder import Recorder
 from .single import SinglePlugin
@@ -45,6 +46,7 @@ class Runner(SinglePlugin):
         self._records: dict[pytest.Item, RowRecord] = {}
         self._plan_sent = False
         self._collected = 0
+        self._secrets = given_secrets(config)
         self.references: dict[tuple[int, str], References] = {}
 
     @cached_property
@@ -65,7 +67,8 @@ class Runner(SinglePlugin):
 
     @cached_property
     def _folder(self) -> RunFolder:
-        return RunFolder((self._borrowed or self.settings.results) / options.run_id(self._config))
+        results = self._borrowed or self.settings.results
+        return RunFolder(results / options.run_id(self._config), self._secrets)
 
     @cached_property
     def _borrowed(self) -> Path | None:
@@ -83,7 +86,7 @@ class Runner(SinglePlugin):
 
     @cached_property
     def lab(self) -> Lab:
-        self._end_cleanly_on_sigterm()
+        Cancelling.of(self._config)
         lab = open_lab(self.settings, self._announce)
         self._config.add_cleanup(lab.close)
         return lab
@@ -146,17 +149,24 @@ class Runner(SinglePlugin):
         else:
             refuse_other_baselines(self._rows.values())
         packages = {item: self.package_of(item) for item in self._rows}
+        for package in {id(package): package for package in packages.values()}.values():
+            learn_package(self._secrets, package)
         self._anticipate(list(self._rows))
         self._records = {i: row.record(self.lab, packages[i]) for i, row in self._rows.items()}
         whole = len(self._rows) == self._collected and not selection.narrowed(self._config)
         for record in self._records.values():
             record.whole_run = whole
         self._config.pluginmanager.register(self._outcomes)
+        self._config.pluginmanager.register(MaskedReports(self._secrets))
         # Slow to import, and free while the first machine boots.
         validator("row")
         if not self._worker:
             self._folder.create()
-            Recorder.of(self._config).begin(list(self._records.values()))
+            Recorder.of(self._config).begin(self._plan())
+
+    def _plan(self) -> dict[str, str]:
+        """By test, its row's record as it would be stored."""
+        return {i.nodeid: self._folder.as_json(r).decode() for i, r in self._records.items()}
 
     def _anticipate(self, items: list[pytest.Item]) -> None:
         rows = ((self._rows[item], self.package_of(item)) for item in items)
@@ -211,16 +221,17 @@ class Runner(SinglePlugin):
         report = yield
         if self._worker and item in self._records and not self._plan_sent:
             self._plan_sent = True
-            vars(report).update(lab_plan=[r.model_dump_json() for r in self._records.values()])
+            vars(report).update(lab_plan=self._plan())
         if self._borrowed and hasattr(report, "lab_row"):
             vars(report).update(lab_files=transfer.collect(self._folder))
         return report
 
     def _show_step(self, name: str) -> None:
         if not self._worker:
-            Recorder.of(self._config).terminal.step(name)
+            Recorder.of(self._config).terminal.step(self._secrets.text(name))
 
     def _announce(self, message: str) -> None:
+        message = self._secrets.text(message)
         with uncaptured(self._config):
             if self._worker:
                 print(f"{self._worker}: {text.plain(message)}", file=sys.__stderr__, flush=True)
@@ -233,15 +244,10 @@ class Runner(SinglePlugin):
         try:
             yield
         except (InputError, LabError) as error:
+            message = self._secrets.text(str(error))
             if not self._worker:
-                raise pytest.UsageError(str(error)) from None
+                raise pytest.UsageError(message) from None
             # A worker's exception would end as an internal error; a collection error is relayed.
-            failed = pytest.CollectReport(REFUSAL, "failed", str(error), None)
+            failed = pytest.CollectReport(REFUSAL, "failed", message, None)
             self._config.hook.pytest_collectreport(report=failed)
             (items or []).clear()
-
-    def _end_cleanly_on_sigterm(self) -> None:
-        """CI cancels a job with SIGTERM, which would otherwise skip every finalizer."""
-        if threading.current_thread() is threading.main_thread():
-            earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
-            self._config.add_cleanup(lambda: signal.signal(signal.SIGTERM, earlier) and None)  # type: ignore[arg-type]

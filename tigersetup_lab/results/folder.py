@@ -3,14 +3,15 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_json
 
 from ..errors import InputError, ResultsError
+from .masking import Secrets
 from .record import RowRecord, StoredFile, SummaryLine
 from .schemas import validator
 
@@ -19,8 +20,12 @@ REPORT = "report.html"
 
 
 class RunFolder:
-    def __init__(self, path: Path) -> None:
+    """Nothing that it writes holds one of `secrets`."""
+
+    def __init__(self, path: Path, secrets: Secrets | None = None) -> None:
         self.path = path
+        self.secrets = Secrets() if secrets is None else secrets
+        self._masked: set[Path] = set()
         self._home = path.resolve()
 
     def refuse_existing(self) -> None:
@@ -56,14 +61,37 @@ class RunFolder:
         return name
 
     def write_json(self, name: str, document: Any, *, indent: int | None = 2) -> str:
-        return self.write(name, to_json(document, indent=indent) + b"\n")
+        return self.write(name, self.as_json(document, indent=indent) + b"\n")
+
+    def as_json(self, document: Any, *, indent: int | None = 2) -> bytes:
+        if self.secrets:
+            document = self.secrets.document(json.loads(to_json(document)))
+        return to_json(document, indent=indent)
+
+    @contextmanager
+    def lent(self, name: str) -> Iterator[Path]:
+        """Let a lab write in a subfolder, and mask what it wrote however that ends."""
+        try:
+            yield self.path / name
+        finally:
+            for found in (self.path / name).rglob("*") if self.secrets else ():
+                if (file := self.file(found.absolute())) and file not in self._masked:
+                    self._mask(file)
+
+    def _mask(self, file: Path) -> None:
+        content = file.read_bytes()
+        if (masked := self.secrets.file(file.name, content)) != content:
+            # On a full disk the file is better lost than left as it is.
+            file.unlink()
+            self.write(self.relative(file), masked)
+        self._masked.add(file)
 
     def write_record(self, record: RowRecord) -> None:
         try:
-            content = to_json(record, indent=2)
+            content = self.as_json(record)
         except PydanticSerializationError as error:
             record.evidence = {"unserializable": ascii(str(error))}
-            content = to_json(record, indent=2)
+            content = self.as_json(record)
         self.write(f"{record.row}.json", content + b"\n")
         if record.finished:
             validator("row").validate(json.loads(content))

@@ -1,5 +1,6 @@
 """Which ``lab-matrix.json`` belongs to an installer, when none was named."""
 
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -14,7 +15,7 @@ _SAYS_NOTHING = re.compile(r"setup|install(?:er)?|windows|win(?:32|64)|x86|x64|a
 def matrix_near(installer: Path, announce: Callable[[str], None]) -> Path | None:
     """Return the file beside the installer, or else the one in the current folder."""
     places = (installer.parent / FILE_NAME, Path(FILE_NAME).absolute())
-    found = [place for place in places if place.exists()]
+    found = [place for place in places if os.path.exists(place)]  # noqa: PTH110 - Path.exists can raise
     if len(found) > 1 and not found[0].samefile(found[1]):
         announce(f"{found[1]} is not read, because {found[0]} lies beside the installer")
     return next(iter(found), None)

@@ -1,6 +1,5 @@
 """From the settings to a package: the one that was named, or else a fitting sample."""
 
-import filecmp
 import os
 import re
 import tomllib
@@ -17,9 +16,11 @@ from ..installers import samples
 from ..installers.manifests import refuse_incomplete
 from ..installers.matrix import FILE_NAME, Matrix, Switches, explain, read_matrix
 from ..installers.package import Package, open_installer, prerequisite
+from ..installers.previous import require_older
 from ..installers.technologies import TIGERSETUP
 from ..locations import PACKAGES
 from .choose_matrix import matrix_near, refuse_foreign
+from .secret_arguments import words_of
 from .settings import Settings
 
 
@@ -89,9 +90,8 @@ class Packages:
         if not (settings.matrix or folder):
             refuse_foreign(matrix, installer)
         previous = open_installer(settings.previous, switches) if settings.previous else None
-        if previous and filecmp.cmp(previous.path, installer.path, shallow=False):
-            self._announce(f"{previous.path.name} is the installer itself: no upgrade is tested")
-            previous = None
+        if previous:
+            require_older(previous, installer)
         package = Package(
             installer=installer,
             matrix=matrix,
@@ -142,7 +142,7 @@ def _with_options(matrix: Matrix, settings: Settings) -> Matrix:
     given = matrix.installer.switches.model_dump(exclude_none=True)
     for option in settings.switch:
         name, _, words = option.partition("=")
-        given[name] = _words(words)
+        given[name] = words_of(words)
     try:
         matrix.installer.switches = Switches.model_validate(given)
     except ValidationError as error:
@@ -156,8 +156,4 @@ def _with_options(matrix: Matrix, settings: Settings) -> Matrix:
 def _prerequisite_option(text: str) -> tuple[Path, list[str] | None]:
     """Split ``Runtime Setup.exe /quiet`` after the file's extension."""
     match = re.fullmatch(r"(.*?\.(?:exe|msi))\s+(.+)", text, re.IGNORECASE)
-    return (Path(match[1]), _words(match[2])) if match else (Path(text), None)
-
-
-def _words(text: str) -> list[str]:
-    return [word.replace('"', "") for word in re.findall(r'(?:"[^"]*"|\S)+', text)]
+    return (Path(match[1]), words_of(match[2])) if match else (Path(text), None)

@@ -23,6 +23,7 @@ from ..labs.contract import Conditions, LabRun, Lease, Policy, Work
 from ..labs.documents import Environment, JobResult, Payload
 from ..labs.jobs import Job, Observations
 from ..labs.specifications import Specification
+from ..labs.stored_output import abridged
 from ..results.folder import RunFolder
 from ..results.record import Counts, Error, RowRecord, Skip, StepRecord
 from .lab_checks import about_lab, adopted, as_requested, lab_status, shortfalls
@@ -151,7 +152,8 @@ class Row:
         record.steps.append(step)
         self.save()
         started = time.monotonic()
-        run = self.sessions.lab.run(work, lease, self.folder.path / "lab" / record.row)
+        with self.folder.lent(f"lab/{record.row}") as output:
+            run = self.sessions.lab.run(work, lease, output)
         step.status, step.seconds = run.status, round(time.monotonic() - started, 3)
         record.jobs += run.status != "BUSY"
         if run.document:
@@ -160,6 +162,7 @@ class Row:
         return run
 
     def _keep(self, step: StepRecord, stem: str, document: JobResult) -> None:
+        document = abridged(document)
         step.document = self.folder.write_json(f"runs/{stem}.json", document, indent=None)
         files = (
             Path(document.output_path or "", a.path.replace("\\", "/")) for a in document.artifacts
@@ -212,6 +215,10 @@ class Row:
 
     def _weighed(self, check: Check) -> Check:
         reason = self._acceptances.reason(check, self.record.row)
+        if not reason and check.subject and self.folder.secrets:
+            # The entry that a run prints has the subject as it was shown.
+            shown = check.model_copy(update={"subject": self.folder.secrets.text(check.subject)})
+            reason = self._acceptances.reason(shown, self.record.row)
         return check.model_copy(update={"status": "PASS", "accepted": reason}) if reason else check
 
     def _require_unfinished(self) -> None:

@@ -22,6 +22,7 @@ class Settings:
     argument: list[str] = field(default_factory=list)
     prerequisite: list[str] = field(default_factory=list)
     switch: list[str] = field(default_factory=list)
+    secret: list[str] = field(default_factory=list, repr=False)
     legacy: Path | None = None
     manifests: Path | None = None
     builder: Path | None = None
