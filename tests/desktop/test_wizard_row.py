@@ -104,6 +104,26 @@ def test_the_stock_pages_of_nsis_with_a_console_over_the_progress_page(tmp_path)
     assert len(pages(outcome)) >= 7
 
 
+def test_a_wizard_starts_in_its_own_folder_and_keeps_its_desktop_shortcut(tmp_path):
+    before = """
+    !define MUI_FINISHPAGE_RUN "notepad.exe"
+    !define MUI_FINISHPAGE_SHOWREADME ""
+    !define MUI_FINISHPAGE_SHOWREADME_TEXT "Create desktop shortcut"
+    !define MUI_FINISHPAGE_SHOWREADME_FUNCTION OnDesktop
+    """
+    after = r"""
+    Function OnDesktop
+      CreateShortcut "$DESKTOP\App.lnk" "$INSTDIR\app.exe"
+    FunctionEnd
+    """
+    head = modern("MUI_PAGE_INSTFILES", "MUI_PAGE_FINISH", before=before, after=after)
+    here = "IfFileExists $EXEFILE +2\nQuit"
+    installer = nsis(tmp_path, head=head, first=here, install="IfSilent 0 +2\nCall OnDesktop")
+    outcome = run(tmp_path, installer)
+    assert_passes(outcome)
+    assert chosen(outcome) == {"Run App": False}
+
+
 @slow
 @pytest.mark.parametrize(("failure", "code"), [("Quit", "exit"), ("Abort", "pages")])
 def test_a_wizard_that_fails_where_the_silent_install_works(tmp_path, failure, code):
@@ -125,17 +145,35 @@ def test_an_installer_with_no_wizard_is_skipped(tmp_path):
     assert outcome.record("wizard")["skip"]["reason"] == "the installer shows no wizard"
 
 
-@slow
-def test_a_page_that_wants_a_serial_number_is_skipped_with_what_it_showed(tmp_path):
-    head = """
-    Page directory "" "" Leave
+def refusing(folder, control):
+    head = f"""
+    !include nsDialogs.nsh
+    Page custom Show Leave
     Page instfiles
+    Function Show
+      nsDialogs::Create 1018
+      {control}
+      nsDialogs::Show
+    FunctionEnd
     Function Leave
       MessageBox MB_OK "Enter a serial number"
       Abort
     FunctionEnd
     """
-    outcome = run(tmp_path, nsis(tmp_path, head=head))
+    return run(folder, nsis(folder, head=head))
+
+
+@slow
+@pytest.mark.parametrize("control", ["", "${NSD_CreateDirRequest} 0 0 100% 12u $INSTDIR"])
+def test_a_page_that_cannot_be_left_fails_with_its_message(tmp_path, control):
+    outcome = refusing(tmp_path, control)
+    assert outcome.codes("wizard") == {"wizard.pages"}
+    assert "Enter a serial number" in outcome.checks("wizard", "FAIL")[0]["message"]
+
+
+@slow
+def test_a_page_that_wants_a_serial_number_is_skipped_with_what_it_showed(tmp_path):
+    outcome = refusing(tmp_path, '${NSD_CreateText} 0 0 100% 12u ""')
     reason = outcome.record("wizard")["skip"]["reason"]
     assert "a page that did not change" in reason
     assert "Enter a serial number" in reason
@@ -208,8 +246,17 @@ def test_inno_setup_with_a_licence_and_a_run_box(tmp_path, waits, scope_by):
         setup="LicenseFile=manual.txt",
         sections="[Tasks]\nName: desktopicon; Description: Desktop icon; Flags: unchecked\n"
         '[Run]\nFilename: "{sys}\\notepad.exe"; Description: Launch App; '
-        f"Flags: postinstall skipifsilent {waits}",
+        f"Flags: postinstall skipifsilent {waits}\n"
+        'Filename: "{sys}\\notepad.exe"; Description: View notes; '
+        "Flags: postinstall skipifsilent unchecked",
     )
     outcome = run(tmp_path, installer)
     assert_passes(outcome)
-    assert chosen(outcome) == {"I accept the agreement": True}
+    assert chosen(outcome) == {"I accept the agreement": True, "Launch App": False}
+    assert outcome.record("wizard")["evidence"]["wizard"][-1]["value"]["launched"] == []
+
+
+@slow
+def test_inno_setup_with_a_password_is_not_blamed(tmp_path):
+    outcome = run(tmp_path, inno(tmp_path, setup="Password=sesame"))
+    assert "cannot answer this wizard" in outcome.record("wizard")["skip"]["reason"]

@@ -5,10 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from ..evidence.base import Observed, collected
-from ..evidence.wizard import Ending, Page, Started, Walk
+from ..evidence.wizard import Control, Ending, Page, Started, Walk
 from .core import Status, Verdict, fault, holds, judge, judge_each, listed, shortened, unproved
 
 FINISHED = ("exited", "left running")
+_NO = "7"
+_CIRCLE = 8
 _STOPS = {
     "last page": "it on its last page",
     "no window": "no window",
@@ -29,7 +31,49 @@ def shown(page: Page) -> str:
 
 def how_it_stopped(walk: Walk) -> str:
     reason = _STOPS.get(walk.end, "that it ended")
-    return f"{reason} at {shown(walk.pages[-1])}" if walk.pages else f"{reason}, and no page"
+    if not walk.pages:
+        return f"{reason}, and no page"
+    page, *messages = _last_seen(walk)
+    return f"{reason} at {shown(page)}" + "".join(f", after {shown(m)}" for m in messages[-1:])
+
+
+def _last_seen(walk: Walk) -> list[Page]:
+    """Return the page that it stopped on, and the messages that came up over that."""
+    number = walk.stood_on.number if walk.stood_on else walk.pages[-1].number
+    return [page for page in walk.pages if page.number >= number] or walk.pages[-1:]
+
+
+def beyond_the_lab(walk: Walk) -> bool:
+    """Whether a person might have got further. What a message says plays no part in this."""
+    if walk.end == "page limit":
+        # It goes round in a circle if its messages repeat.
+        recent = walk.pages[-_CIRCLE:]
+        distinct = {tuple(control.label for control in page.controls) for page in recent}
+        return len(distinct) > _CIRCLE // 2 or any(map(_leaves_a_choice, recent))
+    if walk.end not in ("unchanging", "timeout") or not walk.pages:
+        return True
+    page, *_ = last = _last_seen(walk)
+    if walk.end == "timeout" or page.shows_progress:
+        return False
+    leads_on = walk.stood_on.leads_on if walk.stood_on else None
+    # A licence may have to be scrolled to its end.
+    unread = not leads_on and any(control.kind == "document" for control in page.controls)
+    return leads_on is None or unread or any(map(_leaves_a_choice, last))
+
+
+def _leaves_a_choice(page: Page) -> bool:
+    def is_open(control: Control) -> bool:
+        if control.kind == "input":
+            # A wizard must accept the folder that it proposes itself.
+            return not re.match(r"[A-Za-z]:\\", control.label)
+        # The lab's own choice, such as accepting a licence, settles a page's radio buttons.
+        if control.kind == "radio":
+            return not control.checked and not page.chosen
+        if control.kind == "check":
+            return not control.checked and all(c.label != control.label for c in page.chosen)
+        return control.kind == "button" and control.id == _NO
+
+    return any(control.enabled and is_open(control) for control in page.controls)
 
 
 @judge

@@ -56,14 +56,16 @@ class StartWizard(Probe, Answers[Started]):
     executable: str
     arguments: list[str] = []
     verbatim: str = ""
+    working_directory: str | None = None
     run_as: Literal["interactiveUser", "elevatedUser"] = "interactiveUser"
     timeout_seconds: float = 60
     life_seconds: float = 1800
 
     @classmethod
     def of(cls, command: Run, *, elevated: bool = False) -> "StartWizard":
+        shared = {"name", "executable", "arguments", "verbatim", "working_directory"}
         return cls(
-            **command.model_dump(include={"name", "executable", "arguments", "verbatim"}),
+            **command.model_dump(include=shared),
             run_as="elevatedUser" if elevated else "interactiveUser",
             uploads=command.uploads,
         )
@@ -76,8 +78,9 @@ class StartWizard(Probe, Answers[Started]):
 
 class Control(Model):
     id: str
-    kind: Literal["button", "check", "radio", "progress", "other"]
+    kind: Literal["button", "check", "radio", "progress", "input", "document", "other"]
     label: str
+    """For a text field, what it holds, unless that is a password."""
     enabled: bool
     checked: bool | None
 
@@ -109,9 +112,17 @@ class Page(Model):
         return any(control.kind == "progress" for control in self.controls)
 
 
+class Standing(Model):
+    number: int
+    leads_on: bool | None
+    """Whether the page's Next was enabled; None if the lab found no such button."""
+
+
 class Walk(Model):
     end: WalkEnd
     pages: list[Page]
+    stood_on: Standing | None = None
+    """The page that was seen last. Those after it were messages, and have been dismissed."""
     lacked: list[str] = []
     unseen: list[str] = []
     """Both as in `Command`."""
@@ -131,7 +142,7 @@ class AnswerPages(Probe, Answers[Walk]):
     """Use the keyboard: a control's chord wherever it is shown, then Enter."""
     pause_at_last: bool = False
     decline_offers: bool = False
-    """Clear the boxes of the last page, such as "Run the program"."""
+    """On the last page, clear the boxes that start a program or show a document."""
     must_stay_in_front: bool = False
     """Stop at any window that comes over it, instead of bringing the wizard forward again."""
     max_pages: int = 30

@@ -14,6 +14,7 @@ from .context import Context
 from .desktop_session import where_it_asks
 from .dialogs import DialogWatch, ResidentWatch
 from .process_tree import ProcessTree
+from .standard_user import restricted_token
 from .win32 import checked, kernel32, library
 
 _POLL_SECONDS = 0.01
@@ -80,6 +81,8 @@ def run(
     outputs = [context.work / f"{next(_serial)}.{stream}" for stream in ("stdout", "stderr")]
     directory = context.expand(working_directory) if working_directory else str(context.work)
     environment = fresh_environment(context, run_as)
+    # With a relay, this agent is in the standard user's session already.
+    token = restricted_token() if run_as == "interactiveUser" and not context.relay else None
     started = time.monotonic()
     with outputs[0].open("wb") as stdout, outputs[1].open("wb") as stderr:
         try:
@@ -90,13 +93,14 @@ def run(
                 stdout=stdout,
                 stderr=stderr,
                 successor=successor,
+                token=token,
             )
         except OSError as error:
             if error.winerror == _INTERNAL_ERROR:
                 raise  # The system's failure, not the program's.
             return record | {"end": "not started", "error": str(error)}
 
-    dialogs, launched = DialogWatch(), ResidentWatch(context, tree.root.pid, residents)
+    dialogs, launched = DialogWatch(), ResidentWatch(context, tree.process_id, residents)
     stops: dict[str, Callable[[dict[int, str]], object]] = {
         "process limit": lambda running: len(running) > process_limit,
         "output limit": lambda _: sum(path.stat().st_size for path in outputs) > output_limit,
@@ -142,7 +146,8 @@ def _wait(
             if triggered():
                 return "triggered", running
             time.sleep(_SIGNAL_POLL_SECONDS)
-    tree.root.wait()
+    while tree.exit_code() is None:
+        time.sleep(_POLL_SECONDS)
     return "exited", {}
 
 

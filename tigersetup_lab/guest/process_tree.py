@@ -5,17 +5,17 @@ the end of the whole tree means that the work is done.
 """
 
 import ctypes
+import os
 import re
 import struct
-import subprocess
 import time
 from ctypes import wintypes
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from typing import IO
 
+from .process import exit_code, start_suspended
 from .win32 import checked, kernel32, ntdll
 
-_CREATE_SUSPENDED = 0x4
 _PROCESS_QUERY_LIMITED_INFORMATION = 0x1000
 _SYNCHRONIZE = 0x100000
 _JOB_PROCESS_ID_LIST, _JOB_EXTENDED_LIMITS = 3, 9
@@ -64,31 +64,26 @@ class ProcessTree:
         stdout: IO[bytes],
         stderr: IO[bytes],
         successor: str | None = None,
+        token: wintypes.HANDLE | None = None,
     ) -> None:
         """`successor` is a pattern for the executable that the first process hands over to."""
         # Suspended, so that it cannot start a child before it is in the job.
-        self.root = subprocess.Popen(
-            command_line,
-            cwd=directory,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=stdout,
-            stderr=stderr,
-            creationflags=_CREATE_SUSPENDED | subprocess.CREATE_NO_WINDOW,
-        )
-        handle = wintypes.HANDLE(self.root._handle)  # type: ignore[attr-defined]
+        with Path(os.devnull).open("rb") as stdin:
+            self.process_id, self._first = start_suspended(
+                command_line, directory, environment, (stdin, stdout, stderr), token
+            )
         self._images: dict[int, str] = {}
         self._successor_pattern = successor
         self._successor = wintypes.HANDLE()
         # A child may break away from the inner job, and then stays in the outer one.
-        self._job, inner = _new_job(handle), _new_job(handle)
+        self._job, inner = _new_job(self._first), _new_job(self._first)
         checked(
             kernel32.SetInformationJobObject(
                 inner, _JOB_EXTENDED_LIMITS, _ALLOW_BREAKAWAY, len(_ALLOW_BREAKAWAY)
             )
         )
         kernel32.CloseHandle(inner)
-        ntdll.NtResumeProcess(handle)
+        ntdll.NtResumeProcess(self._first)
 
     def running(self) -> dict[int, str]:
         """Return the executable of each living process, by process id."""
@@ -106,7 +101,7 @@ class ProcessTree:
         return {
             process_id: image
             for process_id, image in self._images.items()
-            if process_id == self.root.pid
+            if process_id == self.process_id
             or PureWindowsPath(image).name.lower() not in _SYSTEM_HELPERS
         }
 
@@ -124,13 +119,8 @@ class ProcessTree:
 
     def exit_code(self) -> int | None:
         """Return the first process's, or its successor's if it exited with 0; None until then."""
-        if (first := self.root.poll()) != 0 or not self._successor:
-            return first
-        if kernel32.WaitForSingleObject(self._successor, 0):
-            return None
-        code = wintypes.DWORD()
-        checked(kernel32.GetExitCodeProcess(self._successor, ctypes.byref(code)))
-        return code.value
+        first = exit_code(self._first)
+        return exit_code(self._successor) if first == 0 and self._successor else first
 
     def wait_for(self, process_id: int, seconds: float) -> None:
         """Return when that process has ended, or after `seconds`."""

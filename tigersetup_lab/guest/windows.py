@@ -1,4 +1,4 @@
-"""Windows and their controls, read without sending them a message that could hang."""
+"""Windows and their controls, read in ways that cannot hang."""
 
 import ctypes
 from ctypes import wintypes
@@ -36,6 +36,16 @@ def visible(parent: int | None = None) -> list[Window]:
     else:
         user32.EnumChildWindows(wintypes.HWND(parent), _VISITOR(visit), None)
     return [read(handle) for handle in handles if user32.IsWindowVisible(wintypes.HWND(handle))]
+
+
+def send(
+    handle: int, message: int, number: int = 0, buffer: object = None, *, milliseconds: int = 500
+) -> int | None:
+    """Return the window's answer to a message, or None if it gives none in time."""
+    result = ctypes.c_ssize_t()
+    what = (wintypes.HWND(handle), message, wintypes.WPARAM(number), buffer)
+    answered = library("user32").SendMessageTimeoutW(*what, 0, milliseconds, ctypes.byref(result))
+    return result.value if answered else None
 
 
 def read(handle: int) -> Window:

@@ -1,6 +1,7 @@
 """Install through a wizard that the lab knows nothing about, and compare with a silent install.
 
-What the lab cannot answer, or answered by choice, is never the installer's fault.
+What the lab cannot answer, or answered by choice, is never the installer's fault. A page that
+leaves nothing to answer, and still cannot be left, is.
 """
 
 from ..checks import wizard
@@ -12,6 +13,7 @@ from ..evidence.registry import Scope
 from ..evidence.snapshot import Change, TakeSnapshot
 from ..evidence.wizard import AnswerPages, Ending, EndWizard, Walk
 from ..installers.wizards import start_wizard
+from . import blame
 from .lifecycle import Lifecycle
 
 # Yes and Retry: where a person is asked, a silent run has its own answer.
@@ -45,11 +47,14 @@ class WizardInstall:
         self._on_last_page = Installation(clean, on_last_page)
         self._ran_unasked = first.end == "left running"
         numbered = {page.number: page for page in (*first.pages, *rest.pages)}
-        self._walk = Walk(end=rest.end, pages=[*numbered.values()])
+        self._walk = Walk(
+            end=rest.end, pages=[*numbered.values()], stood_on=rest.stood_on or first.stood_on
+        )
         row.show_changes(step, self.installation.changes)
 
-        lacked = [*seen[start].lacked, *first.lacked, *rest.lacked]
-        self._judge_ending(collected(seen[end]), [*dict.fromkeys(lacked)])
+        ending = collected(seen[end])
+        lacked = [*seen[start].lacked, *first.lacked, *rest.lacked, *ending.lacked]
+        self._judge_ending(ending, lacked)
 
     def _judge_ending(self, ending: Ending, lacked: list[str]) -> None:
         row, walk = self._lifecycle.row, self._walk
@@ -60,12 +65,11 @@ class WizardInstall:
             codes = self._lifecycle.successes
             checks.append(wizard.closed("exit", ending, codes, "WARN" if finished else "FAIL"))
         failed = worst(checks) == "FAIL"
-        if failed and lacked:
-            row.skip(f"the lab lacks {listed(lacked)}, which the wizard needs", lacking="lab")
-        if not failed and not walk.pages:
+        if failed and (fatal := blame.fatal(lacked)):
+            blame.give_up(row, fatal, checks)
+        if walk.end in wizard.FINISHED and not walk.pages and not failed:
             row.skip("the installer shows no wizard")
-        stalled = walk.end in ("timeout", "unchanging") and walk.pages[-1].shows_progress
-        if walk.end not in wizard.FINISHED and not stalled:
+        if walk.end not in wizard.FINISHED and wizard.beyond_the_lab(walk):
             reason = f"the lab cannot answer this wizard: it found {wizard.how_it_stopped(walk)}"
             row.skip(reason, lacking="lab")
         if not row.add(checks, under=self._step):

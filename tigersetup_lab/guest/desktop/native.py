@@ -1,6 +1,5 @@
 """The desktop that the agent itself runs on, through Win32: the Wine lab's."""
 
-import ctypes
 import re
 import struct
 from collections.abc import Collection
@@ -16,40 +15,35 @@ from ..process_tree import ProcessTree, image_path
 from ..waiting import until
 from ..win32 import kernel32, library
 from ..windows import Window as Native
-from ..windows import visible
-from . import simulation
-from .protocol import Box, Control, Kind, Picture, Program, Window
+from ..windows import send, visible
+from . import native_controls, simulation
+from .protocol import Box, Control, Picture, Program, Window
 
-_WM_NULL, _WM_CLOSE, _BM_GETCHECK = 0x0, 0x10, 0xF0
+_WM_NULL, _WM_CLOSE = 0x0, 0x10
 # Windows itself calls a window hung after this long. Less would blame it for a busy host.
 _RESPONSE_MILLISECONDS = 5000
 _LEFT_DOWN, _LEFT_UP, _KEY_UP, _KEY_IS_UNICODE = 0x2, 0x4, 0x2, 0x4
 _SHIFT = 0x10
 _KEYS = {"Return": 0x0D, "Enter": 0x0D, "Menu": 0x12, "LWin": 0x5B}
-# By the lowest four bits of a button's style; 1 is the default button and 11 draws itself.
-_BUTTON_KINDS: dict[int, Kind] = {
-    **dict.fromkeys((0, 1, 11, 14, 15), "button"),
-    **dict.fromkeys((2, 3, 5, 6), "check"),
-    **dict.fromkeys((4, 9), "radio"),
-}
 
 
 class _Started(ProcessTree):
-    def __init__(self, command_line: str, output: Path, environment: dict[str, str]) -> None:
+    def __init__(
+        self, command_line: str, directory: str, output: Path, environment: dict[str, str]
+    ) -> None:
         self._output = output
         with output.open("wb") as file:
             super().__init__(
                 command_line,
-                directory=str(output.parent),
+                directory=directory,
                 environment=environment,
                 stdout=file,
                 stderr=file,
             )
-        self.process_id = self.root.pid
 
     def outcome(self) -> tuple[int | None, str]:
         with self._output.open("rb") as file:
-            return self.root.poll(), file.read(limits.OUTPUT_BYTES).decode(errors="replace")
+            return self.exit_code(), file.read(limits.OUTPUT_BYTES).decode(errors="replace")
 
 
 class NativeDesktop:
@@ -64,12 +58,15 @@ class NativeDesktop:
             "obstructions": [str(window) for window in self.windows()],
         }
 
-    def start(self, executable: str, arguments: str, seconds: float) -> Program:
+    def start(
+        self, executable: str, arguments: str, seconds: float, directory: str | None = None
+    ) -> Program:
         environment = fresh_environment(self._context, self._run_as)
         if self._run_as == "interactiveUser":
             environment["TIGERSETUP_LAB_TOKEN"] = simulation.signed_in()["token"]
         output = self._context.work / f"desktop-{datetime.now():%H%M%S%f}.output"
-        return _Started(f'"{executable}" {arguments}'.rstrip(), output, environment)
+        line = f'"{executable}" {arguments}'.rstrip()
+        return _Started(line, directory or str(self._context.work), output, environment)
 
     def windows(self, process_ids: Collection[int] | None = None) -> list[Window]:
         found = (w for w in visible() if process_ids is None or w.process_id in process_ids)
@@ -78,41 +75,20 @@ class NativeDesktop:
 
     def controls(self, window: Window) -> list[Control]:
         usable = bool(self._user32.IsWindowEnabled(wintypes.HWND(window.handle)))
-        return [self._control(child, usable) for child in visible(window.handle)]
+        return [native_controls.read(child, usable) for child in visible(window.handle)]
+
+    def boxes_in(self, control: Control) -> list[Control]:
+        return native_controls.boxes_in(control)
 
     def find(self, window: Window, label: str) -> Box | None:
         return next((c.box for c in self.controls(window) if re.search(label, c.label)), None)
-
-    def _control(self, child: Native, usable: bool) -> Control:
-        name, variety = child.class_name.lower(), child.style & 0xF
-        kind: Kind = "progress" if "progress" in name else "other"
-        if "button" in name or "checkbox" in name:
-            kind = _BUTTON_KINDS.get(variety, "other")
-        state = self._send(child.handle, _BM_GETCHECK, 500) if kind in ("check", "radio") else None
-        return Control(
-            id=str(self._user32.GetDlgCtrlID(wintypes.HWND(child.handle))),
-            kind=kind,
-            label=re.sub("&(.)", r"\1", child.text),
-            enabled=usable and child.enabled,
-            checked=None if state is None else bool(state),
-            default=kind == "button" and variety in (1, 15),
-            box=_box(child),
-            handle=child.handle,
-        )
-
-    def _send(self, handle: int, message: int, milliseconds: int) -> int | None:
-        result = ctypes.c_size_t()
-        answered = self._user32.SendMessageTimeoutW(
-            wintypes.HWND(handle), message, None, None, 0, milliseconds, ctypes.byref(result)
-        )
-        return result.value if answered else None
 
     def window_at(self, x: int, y: int) -> Window | None:
         # WindowFromPoint would ask the window, and wait for as long as that is busy.
         return next((w for w in self.windows() if w.box.overlap(Box(x, y, 1, 1))), None)
 
     def responds(self, window: Window) -> bool:
-        answered = self._send(window.handle, _WM_NULL, _RESPONSE_MILLISECONDS) is not None
+        answered = send(window.handle, _WM_NULL, milliseconds=_RESPONSE_MILLISECONDS) is not None
         return answered or not self._user32.IsWindow(wintypes.HWND(window.handle))
 
     def capture(self, window: Window, name: str) -> Picture:
@@ -179,11 +155,8 @@ class NativeDesktop:
         return simulation.answer_prompt(approve)
 
 
-def _box(window: Native) -> Box:
-    left, top, right, bottom = window.bounds
-    return Box(left, top, right - left, bottom - top)
-
-
 def _window(window: Native) -> Window:
     program = PureWindowsPath(image_path(window.process_id)).stem
-    return Window(window.handle, window.text, window.class_name, program, _box(window))
+    return Window(
+        window.handle, window.text, window.class_name, program, Box.within(*window.bounds)
+    )

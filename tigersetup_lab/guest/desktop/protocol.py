@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
-Kind = Literal["button", "check", "radio", "progress", "other"]
+Kind = Literal["button", "check", "radio", "progress", "input", "document", "other"]
+"""An ``input`` is a text field or a list to choose from; a ``document`` is read, like a licence."""
 
 
 class Box(NamedTuple):
@@ -15,6 +16,10 @@ class Box(NamedTuple):
     y: int
     width: int
     height: int
+
+    @classmethod
+    def within(cls, left: int, top: int, right: int, bottom: int) -> "Box":
+        return cls(left, top, right - left, bottom - top)
 
     def point(self, across: float = 0.5, down: float = 0.5) -> tuple[int, int]:
         return self.x + int(self.width * across), self.y + int(self.height * down)
@@ -80,7 +85,9 @@ class Desktop(Protocol):
     def session(self) -> dict[str, Any]:
         """Measure the signed-in ``user``, ``scale_percent`` and the ``obstructions``, if known."""
 
-    def start(self, executable: str, arguments: str, seconds: float) -> Program:
+    def start(
+        self, executable: str, arguments: str, seconds: float, directory: str | None = None
+    ) -> Program:
         """`arguments` is the rest of the command line, already quoted."""
 
     def windows(self, process_ids: Collection[int] | None = None) -> list[Window]:
@@ -88,6 +95,9 @@ class Desktop(Protocol):
 
     def controls(self, window: Window) -> list[Control]:
         """Return its visible controls; none if the window has gone."""
+
+    def boxes_in(self, control: Control) -> list[Control]:
+        """Return the check boxes that a list draws by itself, and `controls` therefore omits."""
 
     def find(self, window: Window, label: str) -> Box | None:
         """Locate the element whose label matches a pattern, even where elements have no ids."""

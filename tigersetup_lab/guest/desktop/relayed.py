@@ -18,6 +18,8 @@ _KINDS: dict[str, Kind] = {
     "checkbox": "check",
     "radiobutton": "radio",
     "progressbar": "progress",
+    "document": "document",
+    **dict.fromkeys(("edit", "combobox", "list", "tree"), "input"),
 }
 # Bits of an element's accessibility state.
 _UNAVAILABLE, _CHECKED, _DEFAULT = 0x1, 0x10, 0x100
@@ -107,7 +109,10 @@ class RelayedDesktop:
             return [] if _get(workspace, "clear") is True else named or ["something unnamed"]
         return None
 
-    def start(self, executable: str, arguments: str, seconds: float) -> Program:
+    def start(
+        self, executable: str, arguments: str, seconds: float, directory: str | None = None
+    ) -> Program:
+        """The lab's tracked runs take no working directory."""
         self.call(
             "Initialize-InteractiveRun",
             StageRoot=str(HOME / "tracked"),
@@ -150,6 +155,10 @@ class RelayedDesktop:
             for identity, reply in zip(ids, found, strict=True)
             if (element := _get(reply, "element")) and not _get(element, "offscreen")
         ]
+
+    def boxes_in(self, control: Control) -> list[Control]:
+        """The lab finds elements by their ids, and a list's items have none."""
+        return []
 
     def find(self, window: Window, label: str) -> Box | None:
         selector = {"hwnd": window.handle, "name": label, "scope": "descendants"}

@@ -31,6 +31,7 @@ def start(
     executable: str,
     arguments: list[str],
     verbatim: str,
+    working_directory: str | None,
     run_as: str,
     timeout_seconds: float,
     life_seconds: float,
@@ -39,7 +40,8 @@ def start(
     desktop, executable = desktops.of(context, run_as), context.expand(executable)
     session = desktop.session()
     rest = command_line(context, "", arguments, verbatim)
-    program = desktop.start(executable, rest, life_seconds)
+    directory = working_directory and context.expand(working_directory)
+    program = desktop.start(executable, rest, life_seconds, directory)
     wizard = context.kept["wizard"] = Wizard(context, desktop, program, name, executable)
     page = wizard.await_page(timeout_seconds)
     engine = wizard.engine(page.window) if page else None
@@ -62,7 +64,7 @@ def answer(context: Context, **answers: Any) -> dict[str, Any]:
     walk = Walk(wizard.elevated_child or wizard, Answers(**answers))
     end = walk.run()
     wizard.stopped_by = None if end in ("last page", "exited") else end
-    return {"end": end, "pages": walk.visited}
+    return {"end": end, "pages": walk.visited, "stood_on": walk.stood_on}
 
 
 def end(context: Context, *, timeout_seconds: float, leave_running: bool) -> dict[str, Any]:

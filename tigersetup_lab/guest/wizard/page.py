@@ -9,6 +9,21 @@ from ..desktop.protocol import Control, Window
 # Next in TigerSetup; then OK and Yes, which is also how NSIS numbers its Next.
 _FORWARD_IDS = ("#101", "#1", "#6")
 _CLOSING_LABEL = re.compile(r"(finish|close|done|zakończ)\W*", re.IGNORECASE)
+# How the stock translations of NSIS and Inno Setup, and most authors, offer to open things.
+_OPENS = re.compile(
+    r"\b(?:run|launch|start|open|show|view|read|visit|restart|reboot|starten|ausführen|anzeigen"
+    r"|öffnen|lancer|exécuter|démarrer|afficher|voir|ouvrir|ejecutar|iniciar|mostrar|ver|abrir"
+    r"|executar|avvia|esegui|visualizza|apri|uitvoeren|weergeven|bekijken|uruchom|pokaż|otwórz"
+    r"|spustit|zobrazit|kör|starta|visa|запустить|показать|просмотреть|открыть|запустити"
+    r"|çalıştır|başlat)\b|read ?me|release notes|运行|執行|启动|显示|実行|起動|表示|실행",
+    re.IGNORECASE,
+)
+# "Run App when Windows starts" and "Show on the desktop" are settings.
+_SETS_UP = re.compile(
+    r"\b(?:shortcuts?|icons?|menu|the desktop|taskbar|start-?up|boot|log ?[io]n|sign.?in|always"
+    r"|automatically|with windows|when|as a service|default|files with)\b",
+    re.IGNORECASE,
+)
 
 Identity = tuple[int, frozenset[tuple[str, int | None]]]
 
@@ -18,6 +33,11 @@ def matches(control: Control, pattern: str) -> bool:
     if re.fullmatch(r"#\d+", pattern):
         return control.id == pattern[1:]
     return bool(re.search(pattern, control.label.strip(), re.IGNORECASE))
+
+
+def opens_something(label: str) -> bool:
+    """Whether a last page's box starts a program or shows a document. The others stay ticked."""
+    return bool(_OPENS.search(label)) and not _SETS_UP.search(label)
 
 
 @dataclass(frozen=True)
@@ -70,9 +90,10 @@ class Page:
 
     def offers(self) -> list[Control]:
         """Return the clicks that decline a last page's offers: to run, to read, to restart now."""
-        ticked = [box for box in self.of_kind("check") if box.checked and box.enabled]
+        ticked = (box for box in self.of_kind("check") if box.checked and box.enabled)
+        opening = [box for box in ticked if opens_something(box.label)]
         later = sorted(self.of_kind("radio"), key=lambda radio: radio.box.y)[-1:]
-        return ticked + later
+        return opening + later
 
     def closes(self, forward: Control, follows_another: bool) -> bool:
         """Whether the work is done: it says so, or has left no way back and no way to cancel."""

@@ -16,6 +16,7 @@ from .wizard import Wizard
 _POLL_SECONDS = 0.02
 # How long another program may stand in for the wizard, as a splash screen or a helper does.
 _INTERLUDE_SECONDS = 3
+_PATIENCE_FOR_WORK = 6
 _LABEL_LENGTH, _STATUSES = 300, 40
 
 
@@ -41,6 +42,7 @@ class Walk:
         self._since = time.monotonic()
         self._shown: object = None
         self.visited: list[dict[str, Any]] = []
+        self.stood_on: dict[str, Any] | None = None
 
     def run(self) -> str:
         """Return why it ended."""
@@ -90,6 +92,7 @@ class Walk:
         if not any(record is earlier for earlier in self.visited):
             self.visited.append(record)
         _note(record, page, responds)
+        self.stood_on = {"number": record["number"], "leads_on": ready if forward else None}
         at_work = page.shows_progress and not ready
         if record["obscured_by"] and (self._answers.must_stay_in_front or not at_work):
             return "obstructed"
@@ -99,7 +102,12 @@ class Walk:
             return self._answer(page, forward, record)
         if (at_work and not page.may_have_aborted) or not responds or self._wizard.processes()[1]:
             self._since = time.monotonic()
-        return "unchanging" if self._waited > self._answers.patience_seconds else None
+        return self._lost_patience(ready or not forward or page.may_have_aborted)
+
+    def _lost_patience(self, at_rest: bool) -> str | None:
+        """A page whose Next is disabled may be at work, with no progress bar to show it."""
+        seconds = self._answers.patience_seconds * (1 if at_rest else _PATIENCE_FOR_WORK)
+        return "unchanging" if self._waited > seconds else None
 
     def _record(self, page: Page) -> dict[str, Any] | None:
         """Return None if the page went by while it was being photographed."""
@@ -150,7 +158,7 @@ class Walk:
             page = self._choose(page, forward, record)
         now = self._forward(page)
         if not (now and now.enabled):
-            return "unchanging" if self._waited > answers.patience_seconds else None
+            return self._lost_patience(bool(page.of_kind("input", "check", "radio")))
         if answers.keys:
             wizard.press(page, "Return")
         else:
@@ -171,8 +179,9 @@ class Walk:
             choices = (c for c in page.controls if c.enabled and c.kind in ("check", "radio"))
             if control := next((c for c in choices if matches(c, pattern)), None):
                 page = choose(control, answers.keys.get(pattern))
-        for control in page.offers() if record["last"] and answers.decline_offers else ():
-            page = choose(control)
+        if record["last"] and answers.decline_offers:
+            for control in self._wizard.with_listed_boxes(page).offers():
+                page = choose(control)
         waits = not (forward.enabled or answers.advance or record["chosen"])
         return choose(consent) if waits and (consent := page.consent()) else page
 

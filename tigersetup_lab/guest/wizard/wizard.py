@@ -51,6 +51,13 @@ class Wizard:
         usable = (page for page in pages if any(c.enabled for c in page.of_kind("button")))
         return next(usable, None) or next((page for page in pages if page.controls), None)
 
+    def with_listed_boxes(self, page: Page) -> Page:
+        """Add the boxes in its lists, if it is a last page: only there are they plain offers."""
+        is_last = self.pages.get(page.identity, {}).get("last")
+        lists = page.of_kind("input") if is_last else []
+        boxes = (box for control in lists for box in self.desktop.boxes_in(control))
+        return Page(page.window, [*page.controls, *boxes])
+
     def await_page(self, seconds: float) -> Page | None:
         """Wait for its first page, unless it ends without one."""
         return until(self.look, seconds, lambda page: page or not self.processes()[0])
@@ -106,7 +113,7 @@ class Wizard:
 
         def reread() -> Page:
             self.desktop.responds(page.window)
-            return Page(page.window, self.desktop.controls(page.window))
+            return self.with_listed_boxes(Page(page.window, self.desktop.controls(page.window)))
 
         def reacted(now: Page) -> bool:
             found = now.again(control)

@@ -10,6 +10,7 @@ from typing import Any
 
 from ...errors import LabError
 from ...guest import limits
+from . import shortfalls
 
 _LOG_BYTES = limits.MEBIBYTE
 _WATCH_MILLISECONDS = 50
@@ -60,7 +61,8 @@ class AgentLink:
         chunk = os.read(source, limits.MEBIBYTE)
         if source == self._errors:
             self._log += chunk
-            del self._log[:-_LOG_BYTES]
+            if len(self._log) > _LOG_BYTES:
+                self._log[:] = shortfalls.condensed(bytes(self._log))
         else:
             self._received += chunk
         if not chunk and source == self._answers:

@@ -16,7 +16,7 @@ from ...evidence.commands import Run, Until
 from ...evidence.files import ReadFile, ReadShortcut, Shortcut, Stage
 from ...evidence.folders import Folders, ReadFolders
 from ...evidence.snapshot import FOLDER, Snapshot, TakeSnapshot
-from ...evidence.wizard import AnswerPages, StartWizard
+from ...evidence.wizard import AnswerPages, EndWizard, StartWizard
 from ...locations import GUEST
 from ..contract import Conditions
 from ..jobs import Answer
@@ -28,6 +28,7 @@ from .host import Host
 from .image import HIVE_FILES, SHARES, Image
 from .sandbox import Sandbox, copy_disk
 from .snapshots import Snapshots
+from .vitals import Vitals
 
 _ANSWER_SECONDS = 300
 _SHUTDOWN_SECONDS = 60
@@ -101,8 +102,9 @@ class Machine:
             internet=self._on_internet(conditions),
             core=self.core.number,
         )
-        self._agent = AgentLink(self._sandbox.process, lambda: scratch.require_space(self._folder))
-        self._owed = 0
+        self._vitals = Vitals(self._sandbox.reaper, self._folder)
+        self._agent = AgentLink(self._sandbox.process, self._vitals.glance)
+        self._owed = self._refused = 0
         self._latest: Snapshot | None = None
         self._tell("machine.open_desktop")
         self._tell("fixture_server.switch", online=not conditions.offline)
@@ -144,6 +146,7 @@ class Machine:
 
     def restart(self) -> None:
         """Shut down cleanly, which saves the registry, and boot again."""
+        self._vitals.release()
         self._agent.hang_up()
         try:
             self._sandbox.process.wait(_SHUTDOWN_SECONDS)
@@ -193,7 +196,7 @@ class Machine:
         if isinstance(probe, TakeSnapshot):
             self._latest = self._latest or self._snapshot()
             answer: Answer = {"value": self._latest}
-        elif isinstance(probe, Run | StartWizard | AnswerPages):
+        elif isinstance(probe, Run | StartWizard | AnswerPages | EndWizard):
             answer = self._command(probe)
         else:
             answer = self._exchange(probe.request(), getattr(probe, "timeout_seconds", 0))
@@ -211,20 +214,25 @@ class Machine:
         waiting.unlink()
         self._staged.add(upload)
 
-    def _command(self, probe: Run | StartWizard | AnswerPages) -> Answer:
+    def _command(self, probe: Run | StartWizard | AnswerPages | EndWizard) -> Answer:
         self.used = True
         msiexec = probe if isinstance(probe, Run) and probe.executable == "msiexec" else None
         if msiexec:
             self.ask("msi_session.begin", arguments=msiexec.arguments, verbatim=msiexec.verbatim)
-        self._agent.take_log()
-        refused = self._refused_connections()
+        # A wizard goes on between two probes, and what it does then belongs to the second.
+        if isinstance(probe, Run | StartWizard):
+            self._agent.take_log()
+            self._refused = self._refused_connections()
+        self._vitals.hold()
         with self._held_still(probe.until if isinstance(probe, Run) else None):
             answer = self._exchange(probe.request(), probe.timeout_seconds)
+        self._vitals.look()
         log = self._agent.take_log()
         if msiexec:
             self.ask("msi_session.end")
         lacked = shortfalls.in_log(log)
-        if self._refused_connections() > refused:
+        earlier, self._refused = self._refused, self._refused_connections()
+        if self._refused > earlier:
             lacked.append(Capability.INTERNET.value)
         if "value" in answer:
             answer["value"] |= {"lacked": lacked, "unseen": shortfalls.pretended(log)}
