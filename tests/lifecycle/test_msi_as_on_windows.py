@@ -4,7 +4,7 @@ import shutil
 import subprocess
 
 import pytest
-from small_installers import FILES, insert, msi, scheduled
+from small_installers import FILES, insert, msi, program, scheduled
 from support import check, makensis
 
 from tigersetup_lab.errors import InputError
@@ -51,6 +51,23 @@ def test_a_plain_uninstall_is_no_upgrade(tmp_path):
     package = tidying(tmp_path, 'REMOVE="ALL" AND NOT UPGRADINGPRODUCTCODE')("2.0")
     outcome = check(tmp_path, package, "--lab-rows=user-files")
     assert outcome.codes("user-files") == {"uninstall.damage.lost"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("uninstalls_first", [False, True])
+def test_a_setup_program_upgrades_its_package_unless_it_uninstalls_it(tmp_path, uninstalls_first):
+    build = tidying(tmp_path, 'REMOVE="ALL" AND NOT UPGRADINGPRODUCTCODE')
+    old, new = build("1.0"), build("2.0")
+    removal = f"ExecWait 'msiexec /x {recognise(old).registration_key} /qn'"
+    body = rf"""
+    InitPluginsDir
+    File /oname=$PLUGINSDIR\app.msi {new.name}
+    {removal if uninstalls_first else ""}
+    ExecWait 'msiexec /i "$PLUGINSDIR\app.msi" /qn'
+    """
+    setup = program(tmp_path, "setup.exe", body)
+    outcome = check(tmp_path, setup, "--lab-previous", old, "--lab-rows=upgrade")
+    assert outcome.codes("upgrade") == ({"upgrade.damage.lost"} if uninstalls_first else set())
 
 
 def with_library_going_back(folder, *sql):

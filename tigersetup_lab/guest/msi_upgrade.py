@@ -18,7 +18,6 @@ from . import msi_cache
 from .context import Context
 from .msi_database import editing, query, read_properties, read_sequence, reading, set_property
 
-_UPGRADER = "UPGRADINGPRODUCTCODE"
 _HIGHEST_VERSION = "65535.65535.65535.65535"
 
 
@@ -64,7 +63,7 @@ def _name_upgrader(package: str, product: str) -> None:
     # An upgrade that worked has deleted the old package.
     if Path(package).exists():
         with editing(package) as database:
-            set_property(database, _UPGRADER, product)
+            set_property(database, msi_cache.UPGRADER, product)
 
 
 def _put_back(original: str, package: str) -> None:

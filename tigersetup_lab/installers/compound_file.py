@@ -1,10 +1,14 @@
 """Open an MSI package in a time that grows with its size, and not with the square of that."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
-import pymsi
 from olefile import OleFileIO
+
+# From Python 3.13 on, its import warns of an array type that it uses.
+with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+    import pymsi
 
 _load_sectors = OleFileIO.loadfat_sect
 
@@ -22,6 +26,7 @@ def open_package(path: Path) -> pymsi.Package:
     # pymsi makes the reader itself, so it cannot be given a subclass.
     OleFileIO.loadfat_sect = _load_sectors_apart
     try:
-        return pymsi.Package(path)
+        # When strict, it prints remarks on tables that a package is free to leave out.
+        return pymsi.Package(path, strict=False)
     finally:
         OleFileIO.loadfat_sect = _load_sectors

@@ -1,7 +1,5 @@
 """The tables of an MSI package that the lab reads."""
 
-import io
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +21,7 @@ _NAMES = (
 
 class Tables:
     def __init__(self, path: Path) -> None:
-        # The reader prints remarks on tables that a package is free to leave out.
-        with redirect_stdout(io.StringIO()), open_package(path) as package:
+        with open_package(path) as package:
             self._tables = {name: list(package.get(name) or []) for name in _NAMES}
             self.word_count: int = package.summary.word_count() or 0
             self.platform: str = package.summary.arch() or ""
