@@ -117,8 +117,13 @@ def msi(folder, version="2.0", *, files=FILES, per_user=False, beside="", sql=()
     (folder / "app.wxs").write_text(source)
     package = folder / f"App-{version}.msi"
     subprocess.run(["wixl", "-o", package.name, "app.wxs"], cwd=folder, check=True)
+    # Later versions of wixl write more of the tables, empty.
+    tables = (
+        subprocess.check_output(["msiinfo", "tables", package], text=True).split() if sql else []
+    )
     for query in sql:
-        subprocess.run(["msibuild", package, "-q", query], check=True)
+        if not query.startswith(tuple(f"CREATE TABLE `{table}`" for table in tables)):
+            subprocess.run(["msibuild", package, "-q", query], check=True)
     return package
 
 

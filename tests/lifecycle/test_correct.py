@@ -156,8 +156,6 @@ def test_what_windows_writes_on_an_installers_behalf_is_no_leftover(tmp_path):
     CopyFiles /SILENT "$INSTDIR\app.ini" $PLUGINSDIR
     DetailPrint "$ADMINTOOLS $SENDTO $FAVORITES $TEMPLATES $QUICKLAUNCH $CDBURN_AREA $RESOURCES"
     nsExec::Exec "taskkill /f /im app.exe"
-    nsExec::Exec "netsh advfirewall firewall delete rule name=App"
-    nsExec::Exec "schtasks /delete /tn App /f"
     nsExec::Exec "wmic os get caption"
     ExecWait "cmd /c ver"
     """

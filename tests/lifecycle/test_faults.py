@@ -130,9 +130,12 @@ def test_an_nsis_upgrade_keeps_an_old_file_and_skips_a_locked_one(tmp_path):
     """
     old = nsis(tmp_path, "1.0", files=(*FILES, "old.dll"))
     new = nsis(tmp_path, head="", first=guard_the_program_only)
-    assert findings(run(tmp_path, "upgrade,locked-file", new, old)) == {
+    outcome = run(tmp_path, "upgrade,locked-file", new, old)
+    assert findings(outcome) == {
         r"leftover.file, converge.extra  %INSTALLROOT%\old.dll": {"upgrade"},
-        r"locked.reported  %INSTALLROOT%\archive.dat": {"locked-file"},
+    }
+    assert findings(outcome, "WARN") == {
+        r"locked.reported  %INSTALLROOT%\archive.dat": {"locked-file"}
     }
 
 

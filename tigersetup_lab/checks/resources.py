@@ -14,7 +14,7 @@ from .tigersetup import Seen
 
 _NOT_FOUND = 2
 # The file was found and is no program, which is all that a test package's random bytes can show.
-_NOT_A_PROGRAM = (193, 216)
+_NOT_A_PROGRAM = (11, 193, 216)
 
 
 class Survey:

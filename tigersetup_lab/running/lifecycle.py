@@ -47,7 +47,6 @@ class Lifecycle:
         self._queued: dict[str, Identity] = {}
         # What these went without may explain what an earlier install leaves.
         self._installs_over: list[Command] = []
-        row.record.installed = False
 
     def install(
         self,
@@ -120,6 +119,7 @@ class Lifecycle:
         conditions: Conditions = AS_IT_IS,
     ) -> Attempt:
         """Run `setup`, then the installer: over an earlier install, or on a clean machine."""
+        self.row.record.installed = bool(self.row.record.installed)
         if over is None:
             self.row.start_over()
             self.prepare(conditions)
@@ -399,7 +399,13 @@ class Lifecycle:
             return registered
         if program := installation.uninstaller:
             arguments = list(technology.silent_uninstall)
-            return Run(name=step, executable=program, arguments=arguments, timeout_seconds=seconds)
+            return Run(
+                name=step,
+                executable=program,
+                arguments=arguments,
+                timeout_seconds=seconds,
+                successor=technology.uninstaller_copy,
+            )
         self.row.add(no_uninstaller(), under=step)
         self.row.end()
 
