@@ -21,7 +21,8 @@ def test_the_printed_entries_accept_a_whole_folder_and_a_stale_one_is_reported(t
         "leftover.file  %INSTALLROOT%  (41 findings)",
         r"leftover.key  HKCU\Software\App",
     }
-    entries = [json.loads(entry) for entry in re.findall("To accept: (.*)", failed.output)]
+    printed = re.findall("To accept: (.*)", failed.output)
+    entries = [json.loads(entry) | {"reason": "on purpose"} for entry in printed]
     stale = {"code": "leftover.service", "subject": "*Gone", "reason": "no longer"}
     write_matrix(tmp_path, accept=[*entries, stale])
     accepted = check(tmp_path, installer, CLEAN, "--lab-strict")
