@@ -1,7 +1,7 @@
 """The wizard row of ``check``: it answers wizards that it has never seen, and blames fairly."""
 
 import pytest
-from small_installers import findings, inno, nsis, program
+from small_installers import findings, inno, nsis, program, write_matrix
 from support import check
 
 pytestmark = pytest.mark.wine
@@ -13,6 +13,7 @@ CreateDirectory "$APPDATA\App"
 WriteINIStr "$APPDATA\App\state.ini" App Started yes
 MessageBox MB_OK "The application itself"
 """
+BOX = '${NSD_CreateCheckbox} 0 0 100% 12u "I agree"\nPop $1'
 
 
 def modern(*pages, language="English", before="", after=""):
@@ -145,7 +146,7 @@ def test_an_installer_with_no_wizard_is_skipped(tmp_path):
     assert outcome.record("wizard")["skip"]["reason"] == "the installer shows no wizard"
 
 
-def refusing(folder, control):
+def refusing(folder, control, unless=""):
     head = f"""
     !include nsDialogs.nsh
     Page custom Show Leave
@@ -156,6 +157,7 @@ def refusing(folder, control):
       nsDialogs::Show
     FunctionEnd
     Function Leave
+      {unless}
       MessageBox MB_OK "Enter a serial number"
       Abort
     FunctionEnd
@@ -164,11 +166,18 @@ def refusing(folder, control):
 
 
 @slow
-@pytest.mark.parametrize("control", ["", "${NSD_CreateDirRequest} 0 0 100% 12u $INSTDIR"])
+@pytest.mark.parametrize("control", ["", "${NSD_CreateDirRequest} 0 0 100% 12u $INSTDIR", BOX])
 def test_a_page_that_cannot_be_left_fails_with_its_message(tmp_path, control):
     outcome = refusing(tmp_path, control)
     assert outcome.codes("wizard") == {"wizard.pages"}
     assert "Enter a serial number" in outcome.checks("wizard", "FAIL")[0]["message"]
+
+
+@slow
+def test_a_box_that_is_asked_for_only_after_next_is_ticked(tmp_path):
+    outcome = refusing(tmp_path, BOX, unless="${NSD_GetState} $1 $0\nIntCmp $0 0 +2\nReturn")
+    assert_passes(outcome)
+    assert chosen(outcome) == {"I agree": True}
 
 
 @slow
@@ -258,5 +267,6 @@ def test_inno_setup_with_a_licence_and_a_run_box(tmp_path, waits, scope_by):
 
 @slow
 def test_inno_setup_with_a_password_is_not_blamed(tmp_path):
+    write_matrix(tmp_path, installer={"switches": {"silent": ["/VERYSILENT", "/PASSWORD=sesame"]}})
     outcome = run(tmp_path, inno(tmp_path, setup="Password=sesame"))
     assert "cannot answer this wizard" in outcome.record("wizard")["skip"]["reason"]

@@ -99,6 +99,8 @@ class Page(Model):
     statuses: list[str]
     """What a progress page said while it worked."""
     answered: bool
+    insisted: bool = False
+    """Its defaults were refused, so all its boxes were ticked."""
     last: bool = False
     probes: int
     hangs: int

@@ -109,6 +109,8 @@ class WizardInstall:
         setup = self._lifecycle.package.matrix.installer
         if setup.arguments or setup.switches.silent:
             return "that may follow from the switches that were given for the silent run"
-        asking = (p for p in self._walk.pages if any(map(p.control, _QUESTION_BUTTONS)))
+        asking = (
+            p for p in self._walk.pages if p.insisted or any(map(p.control, _QUESTION_BUTTONS))
+        )
         question = next(asking, None)
         return f"that may follow from the answer to {wizard.shown(question)}" if question else None

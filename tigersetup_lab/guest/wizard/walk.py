@@ -102,7 +102,19 @@ class Walk:
             return self._answer(page, forward, record)
         if (at_work and not page.may_have_aborted) or not responds or self._wizard.processes()[1]:
             self._since = time.monotonic()
-        return self._lost_patience(ready or not forward or page.may_have_aborted)
+        end = self._lost_patience(ready or not forward or page.may_have_aborted)
+        return None if end and ready and self._tick_the_rest(page, record) else end
+
+    def _tick_the_rest(self, page: Page, record: dict[str, Any]) -> bool:
+        """Some pages ask for consent only once Next is pressed. Return whether to press again."""
+        boxes = [box for box in page.of_kind("check") if box.enabled and box.checked is False]
+        if not boxes or self._answers.advance or record.get("last") or record.get("insisted"):
+            return False
+        for box in boxes:
+            page = self._wizard.choose(page, box)
+            record["chosen"].append(_described(page.again(box) or box))
+        record |= {"insisted": True, "answered": False}
+        return True
 
     def _lost_patience(self, at_rest: bool) -> str | None:
         """A page whose Next is disabled may be at work, with no progress bar to show it."""
