@@ -12,6 +12,7 @@ from .win32 import checked, kernel32, library
 
 _KEEP_PROCESS_WAIT_AND_SHOW_NO_ERROR = 0x40 | 0x100 | 0x400
 _SYSTEM_ICON_INDEX = 0x4000
+_INVALID_HANDLE = 6
 
 
 class _Execution(ctypes.Structure):
@@ -21,7 +22,9 @@ class _Execution(ctypes.Structure):
         ("owner", wintypes.HWND),
         ("verb", wintypes.LPCWSTR),
         ("file", wintypes.LPCWSTR),
-        ("unused", ctypes.c_void_p * 9),
+        ("unused_before", ctypes.c_void_p * 3),
+        ("result", ctypes.c_size_t),
+        ("unused_after", ctypes.c_void_p * 5),
         ("process", wintypes.HANDLE),
     )
 
@@ -44,7 +47,10 @@ def resolve(context: Context, *, name: str, run_as: str) -> dict[str, Any]:
     path, os.environ["PATH"] = os.environ["PATH"], context.expand(r"%SystemRoot%\System32")
     try:
         if not library("shell32").ShellExecuteExW(ctypes.byref(request)):
-            return {"name": name, "error": ctypes.get_last_error(), "started": None}
+            error = ctypes.get_last_error()
+            # Some Wines overwrite the error by closing a handle that they never opened.
+            error = request.result if error == _INVALID_HANDLE else error
+            return {"name": name, "error": error, "started": None}
     finally:
         os.environ["PATH"] = path
     process = wintypes.HANDLE(request.process)
