@@ -33,11 +33,13 @@ def test_the_systems_own_places_hold_other_products_things(tmp_path):
 def test_using_windows_own_parts_is_no_fault_but_taking_one_over_is(tmp_path):
     dictionary = r"CLSID\{EE09B103-97E0-11CF-978F-00A02463E06F}\InprocServer32"
     libraries = ("scrrun", "msxml3", "vbscript", "oleaut32", "olepro32", "comcat")
+    libraries += ("shdocvw", "atl", "rsaenh")
     install = "\n".join(f"ExecWait 'regsvr32 /s {name}.dll'" for name in libraries)
     install += rf"""
     ExecWait 'cmd /c echo a console window'
     CreateShortcut $INSTDIR\Services.lnk services.msc
     CreateShortcut $INSTDIR\Calculator.lnk calc.exe
+    CreateShortcut $INSTDIR\Editor.lnk wordpad.exe
     FileOpen $0 $TEMP\step.vbs w
     FileWrite $0 "Set pattern = New RegExp: pattern.Global = True"
     FileClose $0
@@ -87,7 +89,7 @@ def test_an_msi_may_own_a_new_file_type_but_only_offer_to_open_another(tmp_path)
     }
 
 
-def test_what_wine_only_pretends_is_untested_and_excuses_nothing(tmp_path):
+def test_what_wine_only_pretends_is_a_warning_and_excuses_nothing(tmp_path):
     install = r"""
     ExecWait 'schtasks /create /tn App /sc daily /tr "$INSTDIR\app.exe"'
     WriteRegStr HKCU Software\App Left behind
@@ -97,5 +99,21 @@ def test_what_wine_only_pretends_is_untested_and_excuses_nothing(tmp_path):
         tmp_path, nsis(tmp_path, install=install, uninstall=uninstall), "--lab-rows=clean"
     )
     assert set(findings(outcome)) == {r"leftover.key  HKCU\Software\App"}
-    assert "Untested in clean: its scheduled tasks" in outcome.output
-    assert "Untested in clean: its netsh commands" in outcome.output
+    warned = " ".join(findings(outcome, "WARN"))
+    assert "lab.pretended  its scheduled tasks" in warned
+    assert "lab.pretended  its netsh commands" in warned
+
+
+def test_a_task_defined_in_xml_and_deleted_again_leaves_nothing(tmp_path):
+    (tmp_path / "task.xml").write_text(
+        '<Task xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">'
+        "<Actions><Exec><Command>app.exe</Command></Exec></Actions></Task>"
+    )
+    install = """
+    File /oname=$TEMP\\task.xml task.xml
+    ExecWait 'schtasks /Create /TN App /XML "$TEMP\\task.xml"'
+    IfFileExists $WINDIR\\Sysnative\\Tasks\\App +2
+    Abort
+    """
+    uninstall = "ExecWait 'schtasks /Delete /TN App /F'"
+    assert not found(tmp_path, "clean", install=install, uninstall=uninstall)

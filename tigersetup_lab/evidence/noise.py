@@ -7,6 +7,7 @@ from itertools import chain
 
 from ..guest.context import HOME
 from .folders import Folders, inside
+from .registry import Value
 from .snapshot import Change, Snapshot, changes
 
 _WINDOWS = r"Software\*Microsoft\Windows\CurrentVersion"
@@ -66,6 +67,8 @@ _SHARED = {
 }
 # Wine adds a folder's default here when a program first asks. A changed one was redirected.
 _KNOWN_FOLDERS = rf"HK*\{_WINDOWS}\Explorer\User Shell Folders"
+# On Windows the task scheduler always starts automatically. Wine's does once it has a task.
+_SCHEDULERS_START, _AUTOMATIC = r"HKLM\System\CurrentControlSet\Services\Schedule\Start", 2
 # Of the type libraries that declare an interface, it names the last to be registered.
 _INTERFACES_LIBRARY = r"HKLM\Software\Classes\*Interface\{*}\TypeLib"
 # Windows has many more of these keys than Wine, so an empty one may well have been there.
@@ -127,10 +130,12 @@ def _loses_original(change: Change, after: Snapshot) -> bool:
 
 def _rewritten(change: Change, after: Snapshot) -> bool:
     """Whether a key or value only says anew what already held."""
+    if change.subject.lower() == _SCHEDULERS_START.lower():
+        return isinstance(change.after, Value) and change.after.data == _AUTOMATIC
     if change.how == "added":
         return bool(wildcards(_KNOWN_FOLDERS, below=True).fullmatch(change.path))
-    windows_class = inside(change.path, r"HKLM\Software\Classes") and change.path in after.was.keys
-    if change.how == "removed" or not windows_class:
+    windows_own = inside(change.path, r"HKLM\Software") and change.path in after.was.keys
+    if change.how == "removed" or not windows_own:
         return False
     # Registered again by a 32-bit program, a library of Windows' gives its folder's other name.
     old, new = (str(side).replace("syswow64", "system32") for side in (change.before, change.after))

@@ -7,7 +7,8 @@ like the usual libraries, returns the ANSI copy of the path, which loses letters
 import struct
 from collections.abc import Iterator
 
-_HEADER_BYTES = 0x4C
+_HEADER_BYTES, _FLAGS = 0x4C, 0x14
+_HAS_DESCRIPTION, _HAS_RELATIVE_PATH = 0x4, 0x8
 _HAS_ID_LIST, _HAS_LINK_INFO, _IS_UNICODE, _HAS_DARWIN_ID = 0x1, 0x2, 0x80, 0x1000
 _STRINGS = {0x4: "", 0x8: "", 0x10: "working_directory", 0x20: "arguments", 0x40: "icon"}
 _ENVIRONMENT_BLOCK, _PROPERTY_BLOCK = 0xA0000001, 0xA0000009
@@ -41,6 +42,41 @@ def parse(content: bytes) -> dict[str, str | None]:
     pathless = flags & _HAS_DARWIN_ID or (flags & _HAS_ID_LIST and not target)
     identity = _app_user_model_id(blocks.get(_PROPERTY_BLOCK, b""))
     return fields | {"target": None if pathless else target, "app_user_model_id": identity}
+
+
+def names_no_folder(content: bytes) -> bool:
+    """Whether Wine made this link from a bare name, which Windows would have looked up."""
+    first_item = _HEADER_BYTES + 2
+    return bool(_word(content, _FLAGS) & _HAS_ID_LIST) and content[first_item + 2] & 0x70 == 0x30
+
+
+def readable_by_wine(content: bytes) -> bytes:
+    """Return the link in a form from which Wine reads back every letter of the target.
+
+    Wine takes the target from the ANSI copy in the link's location. With no location it takes the
+    relative path, which is Unicode and may be absolute.
+    """
+    target, flags = parse(content)["target"], struct.unpack_from("<I", content, _FLAGS)[0]
+    wanted = _HAS_ID_LIST | _HAS_LINK_INFO | _IS_UNICODE
+    if not target or target.isascii() or flags & (wanted | _HAS_RELATIVE_PATH) != wanted:
+        return content
+    start = _HEADER_BYTES + 2 + _word(content, _HEADER_BYTES)
+    position = start + struct.unpack_from("<I", content, start)[0]
+    if _link_info_path(content[start:position]) == target:
+        return content
+    strings = []
+    while length := _word(content, position):
+        strings.append(content[position : position + 2 + 2 * length])
+        position += 2 + 2 * length
+    # Saving such a link again, Wine writes the relative path and forgets its flag.
+    unflagged = len(strings) - sum(bool(flags & flag) for flag in _STRINGS)
+    if unflagged not in (0, 1):
+        return content
+    place, path = int(bool(flags & _HAS_DESCRIPTION)), f"{target}\0".encode("utf-16-le")
+    strings[place : place + unflagged] = [struct.pack("<H", len(path) // 2) + path]
+    new_flags = struct.pack("<I", flags & ~_HAS_LINK_INFO | _HAS_RELATIVE_PATH)
+    head = content[:_FLAGS] + new_flags + content[_FLAGS + 4 : start]
+    return head + b"".join(strings) + content[position:]
 
 
 def _id_list_path(items: bytes) -> str:

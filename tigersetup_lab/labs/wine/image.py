@@ -21,7 +21,7 @@ SHARES = ("python", "agent/guest", "fixtures", "inbox")
 CONTROL_SET = r"HKLM\System\CurrentControlSet"
 SHAPED_BY = (
     *("disk", "fonts", "hives", "image", "lived_in", "repairs", "sandbox", "stock"),
-    *("reaper", "substitutes"),
+    *("reaper", "registrations", "substitutes"),
 )
 """The modules and packages beside this one whose change calls for a new image."""
 _BUILD_SECONDS = 900
@@ -90,6 +90,7 @@ def _build(folder: Path, host: Host, announce: Callable[[str], None]) -> None:
     lived_in.move_in(drive)
     stock.complete(drive)
     repairs.allow_user_programs(drive)
+    repairs.quote_pipe_files(drive)
     fonts.install(host.wine, drive)
     (drive / "TigerSetupLab/agent").mkdir()
     for share in SHARES:

@@ -239,6 +239,7 @@ class Machine:
             if answer["value"].get("end") != "triggered":
                 folders = repairs.chosen_folders(answer["value"].get("command_line", ""))
                 self.ask("msi_cache.amend", properties=folders)
+                self.ask("shortcuts.amend")
         return answer
 
     def _held_still(self, until: Until | None) -> AbstractContextManager[None]:

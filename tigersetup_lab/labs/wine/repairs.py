@@ -1,7 +1,6 @@
 """Where Wine would make a correct installer fail, and can be made to do as Windows does."""
 
 import re
-import shutil
 from pathlib import Path
 from uuid import UUID
 
@@ -13,7 +12,6 @@ _USER_PROGRAMS = {
 }
 # The kinds of known folder in Wine's shell32.
 _OF_THE_USER, _REFUSED = 0, 3
-_FONTS = ("marlett", "tahoma", "tahomabd")
 _BUILTIN_MARK = b"Wine builtin DLL"
 _PATH_PROPERTY = re.compile(r'(?<!\S)([A-Za-z_][\w.]*)=(?:"([A-Za-z]:\\[^"]*)"|([A-Za-z]:\\\S*))')
 
@@ -21,7 +19,7 @@ USER_KEYS: Keys = {
     r"Software\Microsoft\Windows\CurrentVersion\Explorer\User Shell Folders": {
         f"{{{folder}}}": expandable(path) for folder, path in _USER_PROGRAMS.items()
     },
-    r"Software\Wine\DllOverrides": {"shell32": "native,builtin"},
+    r"Software\Wine\DllOverrides": dict.fromkeys(("shell32", "cmd.exe"), "native,builtin"),
     # There is no window manager. Wine would leave the title bars to it, and wait 2 s for it to
     # confirm that a window has closed.
     r"Software\Wine\X11 Driver": {"Decorated": "N", "Managed": "N"},
@@ -51,14 +49,23 @@ def allow_user_programs(drive: Path) -> None:
                 )
                 content = content.replace(refused, allowed, 1)
         if content != original:
-            library.write_bytes(content.replace(_BUILTIN_MARK, bytes(len(_BUILTIN_MARK)), 1))
+            _adopt(library, content)
 
 
-def add_fonts(drive: Path) -> None:
-    """Debian's Wine overlooks its own fonts: labels are cut off, and symbols show as letters."""
-    for name in _FONTS:
-        if (font := Path(f"/usr/share/wine/fonts/{name}.ttf")).exists():
-            shutil.copy(font, drive / "windows/Fonts")
+def quote_pipe_files(drive: Path) -> None:
+    """Wine 8's cmd passes a pipe through a temporary file, whose path it cuts at a space.
+
+    The text that names the file ends the command, so an opening quote is enough, and fits.
+    """
+    bare, quoted = (text.encode("utf-16-le") for text in ("%s > %s\0", '%s >"%s\0'))
+    for program in drive.glob("windows/sys*/cmd.exe"):
+        if bare in (content := program.read_bytes()):
+            _adopt(program, content.replace(bare, quoted))
+
+
+def _adopt(file: Path, content: bytes) -> None:
+    """Without its mark, Wine takes the file for the machine's own, and loads it as it is."""
+    file.write_bytes(content.replace(_BUILTIN_MARK, bytes(len(_BUILTIN_MARK)), 1))
 
 
 def chosen_folders(command_line: str) -> dict[str, str]:

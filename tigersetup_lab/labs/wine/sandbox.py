@@ -29,8 +29,8 @@ _SYSTEM = (
     *("/etc/alternatives", "/etc/ld.so.cache"),
 )
 _INTERNET = ("/etc/resolv.conf", "/etc/ssl/certs")
-# Without these, Wine offers to download Mono, writes menu entries and waits in a debugger.
-_DLL_OVERRIDES = "mscoree=;mshtml=;winemenubuilder.exe=d;winedbg.exe=d"
+# Without these, Wine offers to download Gecko, writes menu entries and waits in a debugger.
+_DLL_OVERRIDES = "mshtml=;winemenubuilder.exe=d;winedbg.exe=d"
 
 # Debian's Wine has no preloader, so a randomly placed heap sometimes covers an address that Wine
 # needs, and that process fails to start. A container may forbid fixed addresses.
@@ -86,7 +86,8 @@ class Sandbox:
             "WINESERVER": str(host.wineserver),
             "WINEPREFIX": str(inside / "prefix"),
             "WINEDEBUG": WINEDEBUG,
-            "WINEDLLOVERRIDES": _DLL_OVERRIDES,
+            # Only setting up offers Mono. Later, mscoree must load to log who uses .NET.
+            "WINEDLLOVERRIDES": _DLL_OVERRIDES + ("" if lower else ";mscoree="),
             "CORE": "" if core is None else str(core),
             "XVFB": str(host.xvfb),
             # With the host's network come its abstract sockets, where a display may be taken.

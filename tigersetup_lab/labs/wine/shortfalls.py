@@ -1,48 +1,97 @@
-"""Notice a command reaching for something that Wine lacks, so that it is not blamed."""
+"""Notice a command reaching for something that Wine lacks, or only pretends to do.
+
+Both are read from Wine's log, to which the lab's substitutes for Windows' programs also write.
+"""
 
 import re
 from pathlib import Path
 
 from ...capabilities import Capability
+from .substitutes import NET_TOOLS
 
-_IN_WINES_LOG = {
-    r"mscoree\.dll|err:mscoree": "the .NET Framework",
-    r"fixme:powershell": Capability.POWERSHELL.value,
-    r"fixme:setx": "a working setx.exe",
-    r"err:(?:ntoskrnl|winedevice)|err:setupapi.*driver": "a kernel driver",
-    r"unimplemented function ([\w.-]+)": "the Windows function {}",
-    r"Library ((?:api|ext)-ms-[\w.-]+|bcryptprimitives\.dll) .*not found": "the Windows library {}",
-}
-# These report success and do nothing, so they excuse no failure.
-_PRETENDED = {
-    "netsh": "its netsh commands",
-    "hnetcfg": "its firewall rules",
-    "schtasks": "its scheduled tasks",
-}
-CHANNELS = ("powershell", "setx", *_PRETENDED)
+_NET, _DRIVER = "the .NET Framework", "a kernel driver"
+# What these were to change shows in no snapshot, so they can explain nothing that is seen.
+_WITHOUT_TRACE = (
+    "auditpol|bcdedit|cacls|checknetisolation|cmdkey|compact|gpupdate|icacls|ie4uinit|lodctr"
+    "|logman|mofcomp|net|netsh|powercfg|secedit|shutdown|takeown|unlodctr|wevtutil"
+)
+# msiexec opens the assembly cache for every package, and any C runtime may say goodbye.
+_NO_USE_OF_NET = "Dll(?:Main|CanUnloadNow)|LoadLibraryShim|CorExitProcess|get_|runtimehost_"
+_CHANGES_DRIVERS = "(?:Install|Remove|Update)(?:Device|Driver|OEMInf)|SetClassInstallParams"
+
+# Of each line, the first pattern that matches tells whether something was lacked or pretended.
+_SIGNS = [
+    (re.compile(pattern, re.IGNORECASE), kind, what)
+    for pattern, kind, what in (
+        # Alone, it is how a script asks whether it is an administrator.
+        (r"^substitute:fltmc:\[\]", "", ""),
+        (r'Library .* \(which is needed by .*\.sys"', "lacked", _DRIVER),
+        (r"^substitute:powershell:", "lacked", Capability.POWERSHELL.value),
+        (rf"^substitute:(?:{'|'.join(NET_TOOLS)}):", "lacked", _NET),
+        (r"^substitute:(?:pnputil|fltmc):", "lacked", _DRIVER),
+        (r"^substitute:schtasks:", "unseen", "its scheduled tasks"),
+        (
+            r"^substitute:certutil:.*[-/](?:(?:add|del)store|importpfx)'",
+            "unseen",
+            "its certificates",
+        ),
+        (rf"^substitute:({_WITHOUT_TRACE}):", "unseen", "its {} commands"),
+        (r"^substitute:(\w+):", "lacked", "a working {}.exe"),
+        (r"unimplemented function ([\w.-]+)", "lacked", "the Windows function {}"),
+        (
+            r"Library ((?:api|ext)-ms-[\w.-]+|bcryptprimitives\.dll) .*not found",
+            "lacked",
+            "the Windows library {}",
+        ),
+        (rf":mscoree:(?!{_NO_USE_OF_NET})", "lacked", _NET),
+        (
+            r"err:(?:ntoskrnl|winedevice)|err:setupapi.*driver|:(?:newdev|difxapi):",
+            "lacked",
+            _DRIVER,
+        ),
+        (rf"fixme:setupapi:\w*(?:{_CHANGES_DRIVERS})", "lacked", _DRIVER),
+        (r"fixme:hnetcfg:", "unseen", "its firewall rules"),
+        (
+            r"fixme:(?:taskschd|mstask):|:taskschd:\w+_(?:Register|Delete)",
+            "unseen",
+            "its scheduled tasks",
+        ),
+        (r"fixme:loadperf:", "unseen", "its performance counters"),
+        (r"fixme:sc:", "unseen", "some of its sc commands"),
+        (r"fixme:(fsutil|whoami|wusa):", "lacked", "a working {}.exe"),
+    )
+]
+_COMPLAINING = "difxapi fsutil hnetcfg loadperf mstask newdev sc setupapi whoami wusa"
+WINEDEBUG = ",".join(
+    ("-all,err+all,+mscoree,+taskschd", *(f"fixme+{name}" for name in _COMPLAINING.split()))
+)
 """The parts of Wine that must log what they leave undone."""
-WINEDEBUG = "-all,err+all," + ",".join(f"fixme+{name}" for name in CHANNELS)
+
+
+def in_log(log: str) -> list[str]:
+    """List what was reached for in vain, and so may explain a failure or something left undone."""
+    return [what for kind, what in _shown(log) if kind == "lacked"]
+
+
+def pretended(log: str) -> list[str]:
+    """List what reported success and did nothing that a snapshot would have seen."""
+    return [what for kind, what in _shown(log) if kind == "unseen"]
 
 
 def condensed(log: bytes) -> bytes:
     """Shorten a long log to its end, and one line for each thing that it shows."""
-    lines = dict.fromkeys(log.decode(errors="replace").splitlines())
-    telling = {(*in_log(line), *pretended(line)): line for line in lines}
-    telling.pop((), None)
-    return "".join(f"{line}\n" for line in telling.values()).encode() + log[-4096:]
+    telling = _shown(log.decode(errors="replace")).values()
+    return "".join(f"{line[:1024]}\n" for line in telling).encode() + log[-4096:]
 
 
-def pretended(log: str) -> list[str]:
-    return [what for channel, what in _PRETENDED.items() if f"fixme:{channel}:" in log]
-
-
-def in_log(log: str) -> list[str]:
-    found = (
-        what.format(*match.groups())
-        for pattern, what in _IN_WINES_LOG.items()
-        for match in re.finditer(pattern, log, re.IGNORECASE)
-    )
-    return list(dict.fromkeys(found))
+def _shown(log: str) -> dict[tuple[str, str], str]:
+    shown = {}
+    for line in dict.fromkeys(log.splitlines()):
+        for pattern, kind, what in _SIGNS:
+            if match := pattern.search(line):
+                shown[kind, what.format(*match.groups())] = line
+                break
+    return shown
 
 
 def refused_connections(proc: Path) -> int:

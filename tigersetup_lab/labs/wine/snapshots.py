@@ -11,6 +11,7 @@ from ...guest.context import HOME
 from . import disk
 from .hives import Hive, Values, compare
 from .image import CONTROL_SET, Image
+from .registrations import Claims
 
 Keys = dict[str, Values]
 
@@ -18,6 +19,7 @@ Keys = dict[str, Values]
 class Snapshots:
     def __init__(self, image: Image) -> None:
         self._image = image
+        self._claims = Claims(image.prefix)
         # No program can set a file's change time back, so an older one proves it untouched.
         self._restored_at = time.time_ns()
         self._hashes: dict[tuple[int, int, int], str] = {}
@@ -29,6 +31,8 @@ class Snapshots:
         for name, reference in self._image.hives.items():
             hive = Hive(disk.read(prefix, saved_hives[name]))
             for key, before, after in compare(reference, hive):
+                if before and after:
+                    after = self._claims.undone(f"{name}\\{key}", before, after)
                 for side, values in ((was, before), (now, after)):
                     if values is not None:
                         side[self._usual_name(f"{name}\\{key}")] = values

@@ -6,6 +6,7 @@ destroys it would pass.
 
 from pathlib import Path
 
+from . import registrations, substitutes
 from .hives import Keys, expandable
 from .lived_in import PROFILE, START_MENU
 
@@ -13,6 +14,8 @@ _FOLDERS = (
     f"{PROFILE}/AppData/Local/Programs/Common",
     f"{PROFILE}/AppData/Local/Microsoft/WindowsApps",
     "ProgramData/Package Cache",
+    "windows/system32/Tasks",
+    "windows/Tasks",
 )
 # Their desktop.ini keeps an uninstaller from removing them as empty.
 _SHELL_FOLDERS = (
@@ -29,19 +32,24 @@ _SHELL_FOLDERS = (
 _TOOLS = (
     *("calc.exe", "charmap.exe", "eventvwr.exe", "mmc.exe", "mspaint.exe", "mstsc.exe"),
     *("compmgmt.msc", "devmgmt.msc", "eventvwr.msc", "services.msc", "taskschd.msc"),
+    *("cleanmgr.exe", "magnify.exe", "msconfig.exe", "odbcad32.exe", "osk.exe", "perfmon.exe"),
+    *("optionalfeatures.exe", "resmon.exe", "snippingtool.exe", "certlm.msc", "certmgr.msc"),
+    *("diskmgmt.msc", "gpedit.msc", "lusrmgr.msc", "perfmon.msc", "secpol.msc", "wf.msc"),
+    *("firewall.cpl", "main.cpl", "mmsys.cpl", "ncpa.cpl", "powercfg.cpl", "sysdm.cpl"),
 )
 _FILE_TYPES = {
-    "txtfile": (".log", ".txt"),
-    "xmlfile": (".xml",),
-    "htmlfile": (".htm", ".html"),
-    "giffile": (".gif",),
-    "jpegfile": (".jpeg", ".jpg"),
-    "pngfile": (".png",),
-    "Paint.Picture": (".bmp",),
-    "CompressedFolder": (".zip",),
-    "Windows.IsoFile": (".iso",),
-    "Microsoft.PowerShellScript.1": (".ps1",),
-    **{f"WMP11.AssocFile.{name.upper()}": (f".{name}",) for name in ("avi", "mp3", "mp4", "wav")},
+    ("txtfile", "text"): (".log", ".txt"),
+    ("xmlfile", "text"): (".xml",),
+    ("htmlfile", "text"): (".htm", ".html"),
+    ("giffile", "image"): (".gif",),
+    ("jpegfile", "image"): (".jpeg", ".jpg"),
+    ("pngfile", "image"): (".png",),
+    ("Paint.Picture", "image"): (".bmp",),
+    ("CompressedFolder", "compressed"): (".zip",),
+    ("Windows.IsoFile", "system"): (".iso",),
+    ("Microsoft.PowerShellScript.1", "text"): (".ps1",),
+    **{(f"WMP11.AssocFile.{name.upper()}", "audio"): (f".{name}",) for name in ("mp3", "wav")},
+    **{(f"WMP11.AssocFile.{name.upper()}", "video"): (f".{name}",) for name in ("avi", "mp4")},
 }
 _WINDOWS = r"Microsoft\Windows\CurrentVersion"
 _SYSTEM = r"System\CurrentControlSet"
@@ -70,8 +78,8 @@ MACHINE_KEYS: Keys = {
     **_software("Software", "Framework64"),
     **_software(r"Software\Wow6432Node", "Framework"),
     **{
-        rf"Software\Classes\{extension}": {"": kind}
-        for kind, extensions in _FILE_TYPES.items()
+        rf"Software\Classes\{extension}": {"": kind, "PerceivedType": perceived}
+        for (kind, perceived), extensions in _FILE_TYPES.items()
         for extension in extensions
     },
     **{rf"Software\Classes\{key}": {} for key in _EMPTY_CLASSES},
@@ -98,3 +106,5 @@ def complete(drive: Path) -> None:
     for system in ("system32", "syswow64"):
         for name in _TOOLS:
             (drive / "windows" / system / name).touch()
+    registrations.record(drive)
+    substitutes.install(drive)
