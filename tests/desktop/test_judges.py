@@ -6,7 +6,7 @@ from support import run_rows
 from tigersetup_lab.checks import elevation, wizard
 from tigersetup_lab.errors import InputError
 from tigersetup_lab.evidence.elevation import ButtonLook, Elevation
-from tigersetup_lab.evidence.wizard import Started, Walk
+from tigersetup_lab.evidence.wizard import Page, Started, Walk
 from tigersetup_lab.guest.desktop.protocol import Box
 from tigersetup_lab.labs.wine.scenario_inputs import program_of
 from tigersetup_lab.running.combinations import combinations
@@ -117,3 +117,44 @@ def test_the_refusal_reaches_the_user_without_a_traceback(tmp_path):
     assert outcome.exit_code != 0
     assert "--lab-combinations has 'en-US:110'" in outcome.output
     assert "InputError" not in outcome.output
+
+
+def asking(number, *controls):
+    return Page(
+        **dict.fromkeys(("title", "class_name", "picture"), ""),
+        **{name: [] for name in ("obscured_by", "chosen", "statuses")},
+        controls=[
+            {"id": id, "kind": kind, "label": label, "enabled": True, "checked": None}
+            for id, kind, label in controls
+        ],
+        number=number,
+        size=(1, 1),
+        answered=True,
+        probes=1,
+        hangs=0,
+    )
+
+
+@pytest.mark.parametrize(
+    ("control", "leads_on", "excused"),
+    [
+        (("9", "other", "Enter your password"), True, False),
+        (("9", "input", r"C:\Program Files\App"), True, False),
+        (("9", "document", ""), True, False),
+        (("9", "other", "Welcome"), False, False),
+        (("9", "input", ""), True, True),
+        (("9", "document", ""), False, True),
+        (("7", "button", "No"), True, True),
+        (("9", "other", "Welcome"), None, True),
+    ],
+)
+def test_a_stuck_page_is_excused_only_by_what_it_leaves_open(control, leads_on, excused):
+    standing = {"number": 1, "leads_on": leads_on}
+    walk = Walk(end="unchanging", pages=[asking(1, control)], stood_on=standing)
+    assert wizard.beyond_the_lab(walk) is excused
+
+
+@pytest.mark.parametrize(("text", "excused"), [("Cannot write", False), ("Step {}", True)])
+def test_a_message_that_keeps_coming_back_is_no_long_wizard(text, excused):
+    pages = [asking(number, ("9", "other", text.format(number))) for number in range(1, 31)]
+    assert wizard.beyond_the_lab(Walk(end="page limit", pages=pages)) is excused
