@@ -34,6 +34,15 @@ def test_stuck(row, number):
 """
 
 
+def test_a_run_cancelled_while_the_lab_opens_has_an_error(suite, fake_lab, pytester):
+    def interrupt(baseline):
+        raise KeyboardInterrupt
+
+    fake_lab.anticipate = interrupt
+    assert suite(ROWS, "--junitxml=j.xml").exit_code == pytest.ExitCode.INTERRUPTED
+    assert ElementTree.parse(pytester.path / "j.xml").find("testsuite").get("errors") == "1"
+
+
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGTERM to catch")
 @pytest.mark.parametrize(("workers", "send"), [(0, "kill"), (2, "kill"), (2, "killpg")])
 def test_sigterm(tmp_path, workers, send):

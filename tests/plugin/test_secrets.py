@@ -2,6 +2,8 @@
 
 import json
 from base64 import b64encode
+from contextlib import suppress
+from hashlib import sha256
 from xml.etree import ElementTree
 
 import pytest
@@ -12,6 +14,7 @@ from tigersetup_lab.checks.core import shortened
 from tigersetup_lab.cli import main
 from tigersetup_lab.labs.documents import JobResult
 from tigersetup_lab.labs.stored_output import STORED_CHARACTERS, abridged
+from tigersetup_lab.results.folder import RunFolder
 from tigersetup_lab.results.masking import Secrets
 from tigersetup_lab.results.saved import SavedRun
 from tigersetup_lab.running.secret_arguments import learn_arguments
@@ -135,6 +138,16 @@ def test_failures_tracebacks_and_captured_output_are_masked(suite):
     assert leaks(outcome.folder.parent, SECRET) == []
 
 
+def test_a_labs_file_is_never_among_the_results_unmasked(tmp_path):
+    folder = RunFolder(tmp_path, secrets_of(f"KEY={SECRET}"))
+    with suppress(KeyboardInterrupt), folder.lent("lab/row") as output:
+        (output / "install.log").write_text(f"KEY is {SECRET}", "utf-16")
+        assert leaks(tmp_path, SECRET) == []
+        raise KeyboardInterrupt
+    assert (tmp_path / "lab/row/install.log").read_text("utf-16") == "KEY is ***"
+    assert not output.exists()
+
+
 def test_no_secret_garbles_the_results(suite):
     words = ("1", "a", '"', "20", "PASS", "FAIL", "fails", "status", "value", "install", "json")
     outcome = suite(ROWS, *(f"--lab-secret={word}" for word in words))
@@ -170,4 +183,6 @@ def test_a_hidden_property_is_masked_in_logs_and_diffs_from_a_worker(tmp_path):
     assert leaks(tmp_path / "results", SECRET) == []
     assert r"REG_SZ \"***\"" in (outcome.folder / "changes" / "clean.json").read_text()
     assert ElementTree.parse(tmp_path / "results" / "junit.xml").find(".//testcase") is not None
+    [log, *_] = (file for step in outcome.record("clean")["steps"] for file in step["artifacts"])
+    assert sha256((outcome.folder / log["path"]).read_bytes()).hexdigest() == log["sha256"]
     assert main(["report", str(outcome.folder)]) == 0

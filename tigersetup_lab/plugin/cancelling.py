@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+from collections.abc import Generator
 from contextlib import suppress
 from typing import Any
 
@@ -19,7 +20,7 @@ class Cancelling(SinglePlugin):
 
     def __init__(self, config: pytest.Config) -> None:
         super().__init__(config)
-        self._cancelled = False
+        self._cancelled = self._reporting = False
         if threading.current_thread() is threading.main_thread():
             earlier = signal.signal(signal.SIGTERM, self._cancel)
             config.add_cleanup(lambda: signal.signal(signal.SIGTERM, earlier) and None)  # type: ignore[arg-type]
@@ -27,6 +28,25 @@ class Cancelling(SinglePlugin):
     @pytest.hookimpl(tryfirst=True)
     def pytest_keyboard_interrupt(self) -> None:
         self._cancelled = True
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_logreport(self) -> Generator[None]:
+        """The interrupt waits, so that the results and JUnit hear of the same rows."""
+        earlier, self._reporting = self._cancelled, True
+        try:
+            yield
+        finally:
+            self._reporting = False
+        if self._cancelled and not earlier:
+            raise KeyboardInterrupt
+
+    def pytest_sessionfinish(self) -> None:
+        """Before the rows are known, JUnit would otherwise say that nothing went wrong."""
+        from . import junit
+        from .recorder import Recorder
+
+        if self._cancelled and not Recorder.is_made(self._config):
+            junit.count_unfinished(self._config, {"tigersetup-lab::rows": None})
 
     def _cancel(self, *_: object) -> None:
         # A worker is told twice if the whole group is, and must not be cut off in clearing up.
@@ -36,4 +56,5 @@ class Cancelling(SinglePlugin):
         for pid in self._config.stash.get(WORKER_PIDS, {}).values():
             with suppress(OSError):
                 os.kill(pid, signal.SIGTERM)
-        raise KeyboardInterrupt
+        if not self._reporting:
+            raise KeyboardInterrupt

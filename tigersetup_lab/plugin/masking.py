@@ -56,6 +56,8 @@ class MaskedReports:
                 crash.message = mask(crash.message)
             if (masked := mask(report.longreprtext)) != report.longreprtext:
                 report.longrepr = masked
+        if failure := getattr(report, "lab_failure", None):
+            vars(report).update(lab_failure=mask(failure))
         report.sections = [(title, mask(content)) for title, content in report.sections]
         report.user_properties = [
             (name, mask(value) if isinstance(value, str) else value)

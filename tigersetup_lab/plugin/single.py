@@ -10,6 +10,10 @@ class SinglePlugin:
         self._config = config
 
     @classmethod
+    def is_made(cls, config: pytest.Config) -> bool:
+        return config.pluginmanager.has_plugin(cls.__module__ + ".instance")
+
+    @classmethod
     def of(cls, config: pytest.Config) -> Self:
         """Return the run's one instance, whose hooks are called from now on."""
         plugin: Self | None = config.pluginmanager.get_plugin(cls.__module__ + ".instance")

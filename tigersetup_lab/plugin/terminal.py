@@ -83,7 +83,7 @@ class Terminal:
         if any(cause.first.about == "installer" for cause in failures):
             self._line(
                 'To accept a finding, add its entry to "accept": [...] in lab-matrix.json, '
-                "and fill in the reason."
+                f"and fill in the reason. All of them are in the results, in {accepting.ENTRIES}."
             )
         for label, notes in text.notes(records).items():
             for note, rows in notes.items():

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_json
@@ -25,7 +26,6 @@ class RunFolder:
     def __init__(self, path: Path, secrets: Secrets | None = None) -> None:
         self.path = path
         self.secrets = Secrets() if secrets is None else secrets
-        self._masked: set[Path] = set()
         self._home = path.resolve()
 
     def refuse_existing(self) -> None:
@@ -70,21 +70,21 @@ class RunFolder:
 
     @contextmanager
     def lent(self, name: str) -> Iterator[Path]:
-        """Let a lab write in a subfolder, and mask what it wrote however that ends."""
-        try:
-            yield self.path / name
-        finally:
-            for found in (self.path / name).rglob("*") if self.secrets else ():
-                if (file := self.file(found.absolute())) and file not in self._masked:
-                    self._mask(file)
+        """Yield where a lab may write, and bring its files into this subfolder however it ends.
 
-    def _mask(self, file: Path) -> None:
-        content = file.read_bytes()
-        if (masked := self.secrets.file(file.name, content)) != content:
-            # On a full disk the file is better lost than left as it is.
-            file.unlink()
-            self.write(self.relative(file), masked)
-        self._masked.add(file)
+        With secrets that is another place, so that not even a kill leaves one among the results.
+        """
+        if not self.secrets:
+            yield self.path / name
+            return
+        with TemporaryDirectory(prefix="tigersetup-step-", ignore_cleanup_errors=True) as place:
+            outside = RunFolder(Path(place).resolve())
+            try:
+                yield outside.path
+            finally:
+                for file in filter(None, map(outside.file, outside.path.rglob("*"))):
+                    masked = self.secrets.file(file.name, file.read_bytes())
+                    self.write(f"{name}/{outside.relative(file)}", masked)
 
     def write_record(self, record: RowRecord) -> None:
         try:

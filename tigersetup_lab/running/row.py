@@ -8,6 +8,7 @@ only be interpreting its absence.
 import time
 import traceback
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, NoReturn
@@ -154,6 +155,7 @@ class Row:
         started = time.monotonic()
         with self.folder.lent(f"lab/{record.row}") as output:
             run = self.sessions.lab.run(work, lease, output)
+        run = _moved(run, str(output), str(self.folder.path / "lab" / record.row))
         step.status, step.seconds = run.status, round(time.monotonic() - started, 3)
         record.jobs += run.status != "BUSY"
         if run.document:
@@ -266,6 +268,13 @@ class Row:
             name = f"changes/{record.row}.json"
             record.changes = self.folder.write_json(name, self._changes, indent=None)
         self.save()
+
+
+def _moved(run: LabRun, old: str, new: str) -> LabRun:
+    """Make a lab's answer name the folder where its files now are."""
+    if run.document and run.document.output_path:
+        run.document.output_path = run.document.output_path.replace(old, new)
+    return replace(run, message=run.message.replace(old, new))
 
 
 def _described(error: BaseException) -> Error:
