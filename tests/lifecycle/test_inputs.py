@@ -23,7 +23,12 @@ def test_the_printed_entries_accept_a_whole_folder_and_a_stale_one_is_reported(t
     }
     printed = re.findall("To accept: (.*)", failed.output)
     entries = [json.loads(entry) | {"reason": "on purpose"} for entry in printed]
-    stale = {"code": "leftover.service", "subject": "*Gone", "reason": "no longer"}
+    stale = {
+        "code": "leftover.service",
+        "subject": "*Gone",
+        "rows": ["clean"],
+        "reason": "no longer",
+    }
     write_matrix(tmp_path, accept=[*entries, stale])
     accepted = check(tmp_path, installer, CLEAN, "--lab-strict")
     assert (accepted.exit_code, accepted.statuses) == (0, {"clean": "PASS"})
