@@ -49,7 +49,7 @@ def run_nsis(run, tmp_path):
         ("pnputil /add-driver app.inf", 0, ["a kernel driver"], []),
         (r"C:\windows\Microsoft.NET\Framework\v4.0.30319\InstallUtil app.exe", 0, [NET], []),
         ("net session", 0, [], []),
-        ("net stop absent", 1, [], []),
+        ("net start", 0, [], []),
         ("taskkill /f /im python.exe", 128, [], []),
     ],
 )

@@ -50,6 +50,8 @@ _SIGNS = [
             _DRIVER,
         ),
         (rf"fixme:setupapi:\w*(?:{_CHANGES_DRIVERS})", "lacked", _DRIVER),
+        # So an elevated program has the desktop start another with the user's own rights.
+        (r":explorer:\w+_QueryActiveShellView", "lacked", "an Explorer that is not elevated"),
         (r"fixme:hnetcfg:", "unseen", "its firewall rules"),
         (
             r"fixme:(?:taskschd|mstask):|:taskschd:\w+_(?:Register|Delete)",
@@ -63,7 +65,10 @@ _SIGNS = [
 ]
 _COMPLAINING = "difxapi fsutil hnetcfg loadperf mstask newdev sc setupapi whoami wusa"
 WINEDEBUG = ",".join(
-    ("-all,err+all,+mscoree,+taskschd", *(f"fixme+{name}" for name in _COMPLAINING.split()))
+    (
+        "-all,err+all,+mscoree,+taskschd,trace+explorer",
+        *(f"fixme+{name}" for name in _COMPLAINING.split()),
+    )
 )
 """The parts of Wine that must log what they leave undone."""
 
