@@ -65,5 +65,9 @@ class Controller:
         if plan := getattr(report, "lab_plan", None):
             from .recorder import Recorder
 
-            Cancelling.of(self._config)
-            Recorder.of(self._config).begin(plan)
+            # Every worker sends the same plan.
+            if not Recorder.is_made(self._config):
+                Cancelling.of(self._config)
+                (recorder := Recorder.of(self._config)).begin(plan)
+                # It was registered too late for this call of the hook.
+                recorder.pytest_runtest_logreport(report)

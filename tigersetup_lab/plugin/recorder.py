@@ -32,9 +32,7 @@ class Recorder(SinglePlugin):
         self.terminal = Terminal(config)
 
     def begin(self, plan: dict[str, str]) -> None:
-        """Take each test's record, as JSON. Every worker sends the same plan."""
-        if self._records:
-            return
+        """Take each test's record, as JSON."""
         records = [RowRecord.model_validate_json(record) for record in plan.values()]
         self._records = {record.row: record for record in records}
         self._unreported = dict.fromkeys(plan)
