@@ -14,8 +14,6 @@ _FOLDERS = (
     f"{PROFILE}/AppData/Local/Programs/Common",
     f"{PROFILE}/AppData/Local/Microsoft/WindowsApps",
     "ProgramData/Package Cache",
-    "windows/system32/Tasks",
-    "windows/Tasks",
 )
 # Their desktop.ini keeps an uninstaller from removing them as empty.
 _SHELL_FOLDERS = (
