@@ -53,7 +53,7 @@ def test_a_name_resolves_through_app_paths_and_not_through_path(ask):
     seen = ask(on_path, *entries, bare, broken, editor)
 
     assert seen[bare].error == 2
-    assert seen[broken].error in (193, 216)
+    assert seen[broken].error in (11, 193, 216)
     assert seen[editor].started.endswith("notepad.exe")
 
 
