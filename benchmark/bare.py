@@ -27,6 +27,8 @@ def _sandboxed(
     mounts: Sequence[str | Path], lines: Sequence[str], *, one_core: bool = False
 ) -> None:
     system = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp"]
+    # Debian's Wine writes to the user's folder below /run, if there is one.
+    system += ["--tmpfs", "/run"]
     isolation = ["--unshare-pid", "--unshare-net", "--die-with-parent"]
     pinned = ["taskset", "-c", str(max(os.sched_getaffinity(0)))] if one_core else []
     script = "\n".join([_DISPLAY, *lines])

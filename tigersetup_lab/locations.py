@@ -45,11 +45,14 @@ def cached(name: str, build: Callable[[Path], None]) -> Path:
             with _writing():
                 _discard(draft)
                 draft.mkdir()
-            build(draft)
-            with _writing():
-                seals.seal(draft, folder)
-                _discard(folder)
-                draft.rename(folder)
+            try:
+                build(draft)
+                with _writing():
+                    seals.seal(draft, folder)
+                    _discard(folder)
+                    draft.rename(folder)
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
     return folder
 
 

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support import ROOT, check, guest_python, leftovers, makensis
+from support import ROOT, check, eventually, guest_python, leftovers, makensis
 
 from tigersetup_lab.evidence.snapshot import TakeSnapshot
 from tigersetup_lab.labs.artifacts import Artifacts
@@ -131,10 +131,21 @@ def test_without_namespaces_it_says_so_and_runs_only_when_told(tmp_path, nsis_sa
     assert refused.exit_code == 4
     assert "refuses namespaces (bwrap: No permissions)" in refused.output
     assert "--lab-unconfined" in refused.output
+    servers = set(Path("/tmp").glob("wine-*"))
     unconfined = check(tmp_path, nsis_sample[1], "--lab-rows=clean", "--lab-unconfined", env=env)
     assert unconfined.statuses == {"clean": "PASS"}
+    eventually(lambda: set(Path("/tmp").glob("wine-*")) <= servers)
     assert "no sandbox" in unconfined.record("clean")["lab"]["description"]
     assert leftovers(tmp_path / "temp") == []
+
+
+@pytest.mark.slow
+def test_the_first_set_up_works_without_a_sandbox(tmp_path, nsis_sample):
+    env = {"TIGERSETUP_LAB_CACHE": str(tmp_path / "cache")}
+    outcome = check(tmp_path, nsis_sample[1], "--lab-rows=clean", "--lab-unconfined", env=env)
+    shutil.rmtree(tmp_path / "cache")
+    assert outcome.statuses == {"clean": "PASS"}
+    assert leftovers(tmp_path) == []
 
 
 def test_doctor_names_what_is_missing(tmp_path):

@@ -131,9 +131,15 @@ def _create_prefix(folder: Path, host: Host) -> None:
 
 
 def _run(folder: Path, host: Host, script: str) -> str:
-    sandbox = Sandbox(host, folder, script, shares={}, user=lived_in.USER)
+    # Not to a pipe: without a sandbox, a process that outlives the script would keep that open.
+    logged = f'exec </dev/null >"$WINEPREFIX/build.log" 2>&1\n{script}'
+    log = folder / "prefix/build.log"
+    sandbox = Sandbox(host, folder, logged, shares={}, user=lived_in.USER)
     try:
-        return sandbox.process.communicate(timeout=_BUILD_SECONDS)[1].decode(errors="replace")
+        sandbox.process.wait(_BUILD_SECONDS)
+        # If the sandbox did not start, the reason is in its own output.
+        said = log.read_bytes() if log.exists() else sandbox.process.communicate()[1]
+        return said.decode(errors="replace")
     except subprocess.TimeoutExpired:
         raise LabError(
             f"Wine did not finish setting up in {_BUILD_SECONDS} s. Run again on a less busy "
@@ -141,3 +147,4 @@ def _run(folder: Path, host: Host, script: str) -> str:
         ) from None
     finally:
         sandbox.kill()
+        log.unlink(missing_ok=True)

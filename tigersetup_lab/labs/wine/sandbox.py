@@ -6,6 +6,7 @@ folder is writable, and home folders, other mounts, host processes and the netwo
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -146,11 +147,8 @@ class Sandbox:
         if self._host.bwrap:
             return psutil.Process(self.process.pid).children(recursive=True)
         # Without a PID namespace, a machine's processes are those that carry its prefix.
-        return [
-            process
-            for process in psutil.process_iter(["environ"])
-            if (process.info["environ"] or {}).get("WINEPREFIX") == self._environment["WINEPREFIX"]
-        ]
+        mark = os.fsencode(f"WINEPREFIX={self._environment['WINEPREFIX']}")
+        return [process for process in psutil.process_iter() if mark in _variables(process.pid)]
 
     def kill(self) -> None:
         """End every process at once, giving Wine no chance to save the registry."""
@@ -166,11 +164,31 @@ class Sandbox:
             for process in self.processes():
                 with suppress(psutil.Error):
                     process.kill()
+            _remove_server_folder(self.prefix)
         self.process.wait()
         for pipe in (self.process.stdin, self.process.stdout, self.process.stderr):
             with suppress(BrokenPipeError):
                 assert pipe
                 pipe.close()
+
+
+def _variables(process: int) -> list[bytes]:
+    """Ask each thread in turn: a process of Wine's may outlive its first, which then tells none."""
+    with suppress(OSError):
+        for thread in Path(f"/proc/{process}/task").iterdir():
+            with suppress(OSError):
+                if variables := (thread / "environ").read_bytes():
+                    return variables.split(b"\0")
+    return []
+
+
+def _remove_server_folder(prefix: Path) -> None:
+    """Debian's Wine makes one in /tmp for each prefix, notes its name there, and leaves it."""
+    with suppress(OSError):
+        name = (prefix / "wineserver").read_text(encoding="latin-1").strip("\0\n")
+        if re.fullmatch(r"wine-\w{6}", name):
+            (prefix / "wineserver").unlink()
+            shutil.rmtree(f"/tmp/{name}")
 
 
 def _write_locale(setup: Path, language: str) -> str:
