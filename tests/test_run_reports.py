@@ -32,6 +32,7 @@ Unicode true
 InstallDir "$PROGRAMFILES\App"
 Section
   SetOutPath $INSTDIR
+  File /oname=app.txt App.exe.nsi
   WriteUninstaller "$INSTDIR\uninstall.exe"
   !define KEY "Software\Microsoft\Windows\CurrentVersion\Uninstall\App"
   WriteRegStr HKLM ${KEY} DisplayName App
@@ -44,6 +45,7 @@ Section
   !endif
 SectionEnd
 Section Uninstall
+  Delete "$INSTDIR\app.txt"
   Delete "$INSTDIR\uninstall.exe"
   RMDir $INSTDIR
   DeleteRegKey HKLM ${KEY}
