@@ -75,7 +75,8 @@ class Machine:
             (folder / name).mkdir(parents=True)
         if not supplies.host.overlay:
             copy_disk(supplies.image.prefix, folder / "prefix")
-        self._snapshots = Snapshots(supplies.image)
+        sees_host = supplies.internet or not supplies.host.bwrap
+        self._snapshots = Snapshots(supplies.image, sees_host=sees_host)
         additions = dict.fromkeys(HIVE_FILES, "")
         additions["HKLM"] = blocks(lived_in.baseline_keys(baseline))
         if conditions.profile:

@@ -12,12 +12,14 @@ from . import disk
 from .hives import Hive, Values, compare
 from .image import CONTROL_SET, Image
 from .registrations import Claims
+from .root_certificates import RootCertificates
 
 Keys = dict[str, Values]
 
 
 class Snapshots:
-    def __init__(self, image: Image) -> None:
+    def __init__(self, image: Image, *, sees_host: bool) -> None:
+        self._roots = RootCertificates(image.prefix, sees_host=sees_host)
         self._image = image
         self._claims = Claims(image.prefix)
         # No program can set a file's change time back, so an older one proves it untouched.
@@ -31,6 +33,8 @@ class Snapshots:
         for name, reference in self._image.hives.items():
             hive = Hive(disk.read(prefix, saved_hives[name]))
             for key, before, after in compare(reference, hive):
+                if after and not before and self._roots.added_by_wine(f"{name}\\{key}", after):
+                    continue
                 if before and after:
                     after = self._claims.undone(f"{name}\\{key}", before, after)
                 for side, values in ((was, before), (now, after)):

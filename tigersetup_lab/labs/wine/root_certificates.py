@@ -1,0 +1,40 @@
+"""The root certificates that Wine itself adds when a program first opens that store.
+
+They are those built into its crypt32, and those of this computer if the machine can read them.
+Some Wines save them in the registry, where they would look like the program's leftovers.
+"""
+
+import base64
+import hashlib
+import re
+from functools import cached_property
+from pathlib import Path
+
+from ...evidence.folders import inside
+from .hives import Values
+
+_STORE = r"HKLM\Software\Microsoft\SystemCertificates\Root\Certificates"
+_BUNDLE = Path("/etc/ssl/certs/ca-certificates.crt")
+# A blob is a list of properties. The certificate's has this header, and then its length.
+_CERTIFICATE = bytes.fromhex("2000000001000000")
+
+
+class RootCertificates:
+    def __init__(self, prefix: Path, *, sees_host: bool) -> None:
+        self._library = prefix / "drive_c/windows/system32/crypt32.dll"
+        self._sees_host = sees_host
+
+    @cached_property
+    def _known(self) -> bytes:
+        bundle = _BUNDLE.read_bytes() if self._sees_host and _BUNDLE.exists() else b""
+        encoded = re.findall(rb"-----BEGIN CERTIFICATE-----([^-]+)", bundle)
+        return b"".join([self._library.read_bytes(), *map(base64.b64decode, encoded)])
+
+    def added_by_wine(self, key: str, values: Values) -> bool:
+        blob = values.get("Blob")
+        if not (blob and blob.type == "REG_BINARY" and inside(key, _STORE)):
+            return False
+        rest = bytes.fromhex(blob.text).partition(_CERTIFICATE)[2]
+        certificate = rest[4 : 4 + int.from_bytes(rest[:4], "little")]
+        thumbprint = hashlib.sha1(certificate, usedforsecurity=False).hexdigest()
+        return bool(certificate) and key.lower().endswith(thumbprint) and certificate in self._known
