@@ -11,7 +11,7 @@ from replay import careless_checks
 from replay.exceptions import ELSEWHERE
 from support import ROOT, run_rows
 
-from tigersetup_lab.checks.self_installer import declares_menu
+from tigersetup_lab.suite.self_installer.installed_checks import declares_menu
 
 FAMILIES = sorted({file.parent.name for file in ROOT.glob("rows/*/test_*.py")})
 

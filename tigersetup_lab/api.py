@@ -21,8 +21,8 @@ from .evidence.installation import Installation
 from .evidence.registry import DeleteValue, ReadKey, ReadVariable, Scope, WriteValue
 from .installers.package import Package
 from .labs.contract import Conditions
+from .lifecycle.steps import Lifecycle
 from .plugin.declaring import case
-from .running.lifecycle import Lifecycle
 from .running.row import Row, Step
 
 __all__ = [

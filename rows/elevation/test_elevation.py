@@ -3,13 +3,13 @@
 import pytest
 
 from tigersetup_lab import Conditions, Lifecycle, Row, case
-from tigersetup_lab.checks import elevation
 from tigersetup_lab.checks.tigersetup import no_installation
-from tigersetup_lab.evidence.elevation import Elevate, LookAtNext
 from tigersetup_lab.evidence.wizard import AnswerPages, EndWizard
 from tigersetup_lab.installers.tigersetup.package import TigerSetup
 from tigersetup_lab.installers.wizards import ALL_USERS, ME_ONLY, NEXT, start_wizard
-from tigersetup_lab.running.elevation import (
+from tigersetup_lab.suite.elevation import elevation_checks
+from tigersetup_lab.suite.elevation.probes import Elevate, LookAtNext
+from tigersetup_lab.suite.elevation.steps import (
     ALREADY_ELEVATED,
     CONSENT,
     CREDENTIALS,
@@ -40,20 +40,20 @@ def test_shield_refuse(row: Row, package: TigerSetup) -> None:
     )
 
     stages = [
-        [elevation.shows("scope.page", seen[start], ME_ONLY, ALL_USERS)],
+        [elevation_checks.shows("scope.page", seen[start], ME_ONLY, ALL_USERS)],
         [
-            elevation.shield("shield.appears", seen[plain], seen[chosen], wanted=True),
-            elevation.shield("shield.persists", seen[plain], seen[hovered], wanted=True),
-            elevation.shield("shield.cleared", seen[plain], seen[undone], wanted=False),
-            elevation.prompted("elevation.requested", seen[refuse]),
+            elevation_checks.shield("shield.appears", seen[plain], seen[chosen], wanted=True),
+            elevation_checks.shield("shield.persists", seen[plain], seen[hovered], wanted=True),
+            elevation_checks.shield("shield.cleared", seen[plain], seen[undone], wanted=False),
+            elevation_checks.prompted("elevation.requested", seen[refuse]),
         ],
         [
-            elevation.responsive_under_prompt("elevation.responsive", seen[refuse]),
-            elevation.answered("elevation.refused", seen[refuse]),
+            elevation_checks.responsive_under_prompt("elevation.responsive", seen[refuse]),
+            elevation_checks.answered("elevation.refused", seen[refuse]),
         ],
         [
-            elevation.refusal_explained("refusal.dialog", seen[refuse]),
-            elevation.usable("refusal.usable", seen[refuse], ALL_USERS, NEXT),
+            elevation_checks.refusal_explained("refusal.dialog", seen[refuse]),
+            elevation_checks.usable("refusal.usable", seen[refuse], ALL_USERS, NEXT),
             no_installation("refusal.no_install", seen[inspect]),
         ],
     ]

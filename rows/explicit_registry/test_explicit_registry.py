@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 
 from tigersetup_lab import Row, Run, Trait
-from tigersetup_lab.checks.resources import Survey, as_declared, follow_selection, replaceable
 from tigersetup_lab.checks.tigersetup import (
     converged,
     ended,
@@ -15,8 +14,14 @@ from tigersetup_lab.checks.tigersetup import (
     verifies,
 )
 from tigersetup_lab.installers.tigersetup.package import TigerSetup
-from tigersetup_lab.installers.tigersetup.resources import explicit_values, keys_above
-from tigersetup_lab.running.batch import Batch
+from tigersetup_lab.suite.common.batch import Batch
+from tigersetup_lab.suite.features.resource_checks import (
+    Survey,
+    as_declared,
+    follow_selection,
+    replaceable,
+)
+from tigersetup_lab.suite.features.resources import explicit_values, keys_above
 
 
 @pytest.mark.lab_row(id="explicit-registry", needs=[Trait.EXPLICIT_REGISTRY, Trait.MACHINE_SCOPE])

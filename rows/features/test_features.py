@@ -10,12 +10,12 @@ from itertools import chain
 import pytest
 
 from tigersetup_lab import WIN10, Capability, Check, Row, Scope, Step, Trait, case
-from tigersetup_lab.checks import actions
 from tigersetup_lab.checks.tigersetup import has_finding, log_has, log_lacks, verifies
 from tigersetup_lab.evidence.commands import RunAs
 from tigersetup_lab.installers.tigersetup.contents import Gated, Selection
 from tigersetup_lab.installers.tigersetup.package import TigerSetup
-from tigersetup_lab.running.features import UNCHANGED, Change, Ending, Features
+from tigersetup_lab.suite.features import action_checks
+from tigersetup_lab.suite.features.steps import UNCHANGED, Change, Ending, Features
 
 NEEDS = (Trait.OPTIONAL_RESOURCES, Trait.PREVIOUS, Capability.FIREWALL)
 AS_USER = (*NEEDS, Trait.USER_SCOPE)
@@ -107,7 +107,9 @@ def install(steps: Features, options: Selection, finding: str | None = None) -> 
             yield log_has(f"log.{event}", seen[step.log], event)
         yield log_lacks("log.no_download", seen[step.log], "dependency_downloading")
         first = steps.package.contents.dependencies[0].id
-        yield actions.installed_from_payload("dependency.installed", seen[step.command], first)
+        yield action_checks.installed_from_payload(
+            "dependency.installed", seen[step.command], first
+        )
 
     step.expect(prerequisite_came_from_the_payload)
     if any(action.packaged for action in steps.package.contents.actions_on("uninstall")):
@@ -138,7 +140,7 @@ def fail_an_action(steps: Features, its: Gates) -> None:
     expect_rollback(step)
     step.expect(
         lambda seen: log_has("log.rolled_back", seen[step.log], "action_failed"),
-        lambda seen: actions.action_failed(
+        lambda seen: action_checks.action_failed(
             "actions.failed.exit", seen[step.command], action.name, exit_code
         ),
     )
@@ -166,9 +168,9 @@ def uninstall(steps: Features) -> None:
     after = [action.name for action in step.actions if action.phase == "post-uninstall"]
     step.expect(
         lambda seen: [
-            actions.runs_first("actions.order.pre", seen[step.log], n) for n in before[:1]
+            action_checks.runs_first("actions.order.pre", seen[step.log], n) for n in before[:1]
         ],
         lambda seen: [
-            actions.runs_after_removal("actions.order.post", seen[step.log], n) for n in after
+            action_checks.runs_after_removal("actions.order.post", seen[step.log], n) for n in after
         ],
     )

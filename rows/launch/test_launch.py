@@ -5,13 +5,13 @@ import ntpath
 import pytest
 
 from tigersetup_lab import Capability, Lifecycle, Row, Trait, WriteValue, case
-from tigersetup_lab.checks import launch
-from tigersetup_lab.evidence.elevation import LookForShell, ReadLaunch, ReadNewestLog
 from tigersetup_lab.evidence.wizard import AnswerPages
 from tigersetup_lab.installers.tigersetup.contents import Launch
 from tigersetup_lab.installers.tigersetup.package import TigerSetup
 from tigersetup_lab.installers.wizards import LAUNCH
-from tigersetup_lab.running.elevation import (
+from tigersetup_lab.suite.elevation import launch_checks
+from tigersetup_lab.suite.elevation.probes import LookForShell, ReadLaunch, ReadNewestLog
+from tigersetup_lab.suite.elevation.steps import (
     ALREADY_ELEVATED,
     CONSENT,
     CREDENTIALS,
@@ -59,23 +59,25 @@ def test_launch(
 
     offer, start, inspect = _offer(package), seen[wizard.start], seen[wizard.inspect]
     row.add(
-        launch.offered("offered", seen[wizard.to_last_page]),
-        launch.logged("log", seen[log], "launch_started", method=method, foreground="true"),
+        launch_checks.offered("offered", seen[wizard.to_last_page]),
+        launch_checks.logged("log", seen[log], "launch_started", method=method, foreground="true"),
         under=_CODES,
     )
-    if not row.add(launch.started("started", seen[program]), under=_CODES):
+    if not row.add(launch_checks.started("started", seen[program]), under=_CODES):
         row.end()
     row.add(
-        launch.unelevated("unelevated", seen[program]),
-        launch.as_desktop_user("user", seen[program], start),
-        launch.exact_arguments("arguments", seen[program], offer, package.new.version, inspect),
-        launch.in_directory("directory", seen[program], offer, inspect),
-        launch.started_by("parent", seen[program], start, method),
-        launch.in_foreground("foreground", seen[program]),
+        launch_checks.unelevated("unelevated", seen[program]),
+        launch_checks.as_desktop_user("user", seen[program], start),
+        launch_checks.exact_arguments(
+            "arguments", seen[program], offer, package.new.version, inspect
+        ),
+        launch_checks.in_directory("directory", seen[program], offer, inspect),
+        launch_checks.started_by("parent", seen[program], start, method),
+        launch_checks.in_foreground("foreground", seen[program]),
         under=_CODES,
     )
     if route.name == "uac":
-        row.add(launch.handed_back("uac.launch_outcome", seen[wizard.end]), under="launch")
+        row.add(launch_checks.handed_back("uac.launch_outcome", seen[wizard.end]), under="launch")
 
 
 def test_launch_unchecked(row: Row, package: TigerSetup, lifecycle: Lifecycle) -> None:
@@ -84,10 +86,10 @@ def test_launch_unchecked(row: Row, package: TigerSetup, lifecycle: Lifecycle) -
     finish = AnswerPages(prefer=[LAUNCH])
     seen = wizard.job("launch", finish, after=[program, log])
     row.add(
-        launch.offered("offered", seen[wizard.to_last_page]),
-        launch.cleared("cleared", seen[finish]),
-        launch.logged("log", seen[log], "launch_declined"),
-        launch.not_started("none", seen[program]),
+        launch_checks.offered("offered", seen[wizard.to_last_page]),
+        launch_checks.cleared("cleared", seen[finish]),
+        launch_checks.logged("log", seen[log], "launch_declined"),
+        launch_checks.not_started("none", seen[program]),
         under=_CODES,
     )
 
@@ -101,10 +103,10 @@ def test_launch_no_shell(row: Row, package: TigerSetup, lifecycle: Lifecycle) ->
     ended, finish, later = LookForShell(end=True), AnswerPages(), LookForShell()
     seen = wizard.job("launch", finish, before=[no_restart, ended], after=[later, program, log])
     row.add(
-        launch.offered("offered", seen[wizard.to_last_page]),
-        launch.no_shell("no_shell", seen[ended], seen[later]),
-        launch.reported("reported", seen[finish]),
-        launch.logged("log", seen[log], "launch_unavailable"),
-        launch.not_started("none", seen[program]),
+        launch_checks.offered("offered", seen[wizard.to_last_page]),
+        launch_checks.no_shell("no_shell", seen[ended], seen[later]),
+        launch_checks.reported("reported", seen[finish]),
+        launch_checks.logged("log", seen[log], "launch_unavailable"),
+        launch_checks.not_started("none", seen[program]),
         under=_CODES,
     )

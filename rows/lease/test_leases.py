@@ -4,7 +4,7 @@ import pytest
 
 from tigersetup_lab import Lifecycle, Trait
 from tigersetup_lab.labs.contract import Policy
-from tigersetup_lab.running.leases import Leases
+from tigersetup_lab.suite.leases import Leases
 
 pytestmark = pytest.mark.lab_row(needs=[Trait.MACHINE_SCOPE])
 

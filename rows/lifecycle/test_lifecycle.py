@@ -13,7 +13,7 @@ from tigersetup_lab import (
     WriteFile,
     WriteValue,
 )
-from tigersetup_lab.checks import elsewhere, registration, survival
+from tigersetup_lab.checks import disturbance, registration, relocation
 from tigersetup_lab.checks.commands import no_dialog
 from tigersetup_lab.evidence.commands import Until
 from tigersetup_lab.evidence.folders import fold
@@ -87,11 +87,11 @@ def test_user_files(row: Row, package: Package, lifecycle: Lifecycle) -> None:
         attempt = lifecycle.attempt("install-again")
     additions = (WriteFile(path=path, text="mine") for path in later)
     removal = lifecycle.uninstall(lifecycle.judge(attempt), "uninstall", *additions, kept=later)
-    kept = survival.files_spared("damage.lost", later, removal.start, removal.installation)
+    kept = disturbance.files_spared("damage.lost", later, removal.start, removal.installation)
     sweeps, folders = package.installer.technology.sweeps, attempt.installation.folders
     first, last = [s for s in sweeps if s.at_install], [s for s in sweeps if s.at_uninstall]
-    row.add(survival.swept("damage.lost", earlier, first, folders), under="install")
-    row.add(kept, survival.swept("damage.lost", later, last, folders), under="uninstall")
+    row.add(disturbance.swept("damage.lost", earlier, first, folders), under="install")
+    row.add(kept, disturbance.swept("damage.lost", later, last, folders), under="uninstall")
 
 
 @pytest.mark.lab_row(needs=[Trait.FOLDER_CHOICE])
@@ -103,14 +103,14 @@ def test_spaced_folder(row: Row, lifecycle: Lifecycle) -> None:
     attempt = lifecycle.attempt("install", folder=folder)
     if lifecycle.refused(attempt):
         left = lifecycle.residue(attempt.installation)
-        row.add(survival.rolled_back("rollback", left), under="install")
+        row.add(disturbance.rolled_back("rollback", left), under="install")
     installed = lifecycle.judge(attempt)
     if fold(installed.root or "") == fold(fresh.root or ""):
         row.skip("the installer ignores the switch that chooses its folder")
     row.add(
-        elsewhere.in_folder("folder.used", installed, folder),
-        elsewhere.default_unnamed("folder.used", fresh, installed),
-        elsewhere.as_plain(fresh, installed, lifecycle.incidental(fresh)),
+        relocation.in_folder("folder.used", installed, folder),
+        relocation.default_unnamed("folder.used", fresh, installed),
+        relocation.as_plain(fresh, installed, lifecycle.incidental(fresh)),
         under="install",
     )
     lifecycle.verify(installed)
@@ -123,8 +123,8 @@ def test_unicode_profile(row: Row, lifecycle: Lifecycle) -> None:
     fresh = lifecycle.reference()
     installed = lifecycle.install(conditions=Conditions(profile="Zoë Ωμέγα Жук"))
     row.add(
-        elsewhere.as_plain(fresh, installed, lifecycle.incidental(fresh)),
-        elsewhere.profile_whole("profile.named", installed),
+        relocation.as_plain(fresh, installed, lifecycle.incidental(fresh)),
+        relocation.profile_whole("profile.named", installed),
         under="install",
     )
     lifecycle.verify(installed)
@@ -136,7 +136,7 @@ def test_locked_file(row: Row, lifecycle: Lifecycle) -> None:
     """With a file held open, the upgrade completes, or fails and leaves the old version."""
     fresh = lifecycle.reference()
     old = lifecycle.install_previous()
-    files = survival.files_to_hold(lifecycle.differences(fresh, old), fresh)
+    files = disturbance.files_to_hold(lifecycle.differences(fresh, old), fresh)
     if not files:
         row.skip("the two versions have no file in common that differs")
     for held in files:
@@ -146,12 +146,14 @@ def test_locked_file(row: Row, lifecycle: Lifecycle) -> None:
         row.add(no_dialog("dialog", command), under="upgrade")
         if command.dialog:
             row.end()
-        outcome = survival.replaced_or_refused(
+        outcome = disturbance.replaced_or_refused(
             "locked.reported", command, lifecycle.successes, held, fresh, found
         )
         checks = [outcome, *lifecycle.kept_working(attempt)]
         if fresh.by_windows_installer:
-            checks = survival.by_wines_msiexec(checks, "replaces an open file at the next restart")
+            checks = disturbance.by_wines_msiexec(
+                checks, "replaces an open file at the next restart"
+            )
         if not row.add(checks, under="upgrade"):
             row.end()
 
@@ -159,15 +161,15 @@ def test_locked_file(row: Row, lifecycle: Lifecycle) -> None:
 def test_killed(row: Row, lifecycle: Lifecycle) -> None:
     """A rerun after a kill in mid-install converges."""
     fresh = lifecycle.reference()
-    trigger = survival.file_to_kill_at(fresh, lifecycle.incidental(fresh))
+    trigger = disturbance.file_to_kill_at(fresh, lifecycle.incidental(fresh))
     if trigger is None:
         row.skip("the installer writes no file to time the kill by")
     cut = lifecycle.attempt("killed", until=Until(path=trigger, exact=True))
     undone = [change.subject for change in lifecycle.differences(fresh, cut.installation)]
-    row.add(survival.cut_in_time("landed", cut.command, undone), under="killed")
+    row.add(disturbance.cut_in_time("landed", cut.command, undone), under="killed")
     checks = lifecycle.compared(lifecycle.install("rerun", over=cut.installation))
     if fresh.by_windows_installer:
-        checks = survival.by_wines_msiexec(checks, "first rolls an interrupted install back")
+        checks = disturbance.by_wines_msiexec(checks, "first rolls an interrupted install back")
     row.add(checks, under="rerun")
 
 
@@ -200,6 +202,6 @@ def test_offline(row: Row, lifecycle: Lifecycle) -> None:
             # The network is the cause only if the install works with it.
             lifecycle.reference()
         left = lifecycle.residue(attempt.installation)
-        row.add(survival.rolled_back("rollback", left), under="install")
+        row.add(disturbance.rolled_back("rollback", left), under="install")
     else:
         lifecycle.verify(lifecycle.judge(attempt))

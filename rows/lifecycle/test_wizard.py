@@ -3,7 +3,7 @@
 import pytest
 
 from tigersetup_lab import Capability, Lifecycle, Row, Trait
-from tigersetup_lab.running.by_wizard import WizardInstall
+from tigersetup_lab.lifecycle.wizard_install import WizardInstall
 
 
 @pytest.mark.lab_row(needs=[Capability.SNAPSHOT, Trait.WIZARD])

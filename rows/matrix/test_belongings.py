@@ -3,12 +3,12 @@
 import pytest
 
 from tigersetup_lab import WIN11, Inventory, Lifecycle, ReadVariable, Row, Trait, WriteFile
-from tigersetup_lab.checks import belongings
 from tigersetup_lab.checks import tigersetup as engine
 from tigersetup_lab.evidence.registry import VARIABLES, AppendToVariable
 from tigersetup_lab.installers.tigersetup.package import TigerSetup, log_of
-from tigersetup_lab.running.runtimes import Premise, Runtimes
-from tigersetup_lab.running.user_settings import UserSettings
+from tigersetup_lab.suite.common.runtimes import Premise, Runtimes
+from tigersetup_lab.suite.matrix import user_data_checks
+from tigersetup_lab.suite.matrix.user_settings import UserSettings
 
 pytestmark = pytest.mark.lab_row(baseline=WIN11, needs=[Trait.TIGERSETUP])
 
@@ -35,9 +35,9 @@ def test_edited_file_survives(row: Row, package: TigerSetup, lifecycle: Lifecycl
         engine.ended("install", seen[install], 0, "ok"),
         engine.ended("uninstall", seen[uninstall]),
         engine.has_finding("reported", seen[uninstall], "file_modified_preserved", edited),
-        belongings.file_kept("preserved", seen[before], seen[state.root], edited),
+        user_data_checks.file_kept("preserved", seen[before], seen[state.root], edited),
         settings.survived(seen),
-        belongings.nothing_but("others_gone", seen[state.root], edited),
+        user_data_checks.nothing_but("others_gone", seen[state.root], edited),
         engine.verifies("verify.absent", seen[state.verify], "not_installed"),
         engine.no_key("registration.absent", seen[state.registration]),
         engine.no_folder("state.absent", seen[state.directory]),
@@ -67,8 +67,8 @@ def test_foreign_path_entries(row: Row, package: TigerSetup, lifecycle: Lifecycl
     steps = list(zip(commands, paths, strict=True))
     probes = [probe for step in steps for probe in step]
     seen = Runtimes(lifecycle, Premise.BOTH).job("path", seed, start, *probes)
-    row.add(belongings.seeded("seed", seen[start], seen[seed]), under="path")
+    row.add(user_data_checks.seeded("seed", seen[start], seen[seed]), under="path")
     for number, (command, path) in enumerate(steps, start=1):
         row.add(engine.ended(command.name, seen[command]), under="path")
-        untouched = belongings.seed_untouched(seen[path], seen[start], seen[seed])
+        untouched = user_data_checks.seed_untouched(seen[path], seen[start], seen[seed])
         row.add(untouched, under=f"path.{number}")

@@ -4,10 +4,10 @@ import pytest
 
 from tigersetup_lab import SERVER2019, WIN10, WIN11, Conditions, Lifecycle, Row, Trait, case
 from tigersetup_lab.checks import tigersetup as engine
-from tigersetup_lab.checks.runtimes import acquired, stopped_at
-from tigersetup_lab.installers.tigersetup.faults import Fault
 from tigersetup_lab.installers.tigersetup.package import TigerSetup, log_of
-from tigersetup_lab.running.runtimes import Premise, Runtimes
+from tigersetup_lab.suite.common.faults import Fault
+from tigersetup_lab.suite.common.runtime_checks import acquired, stopped_at
+from tigersetup_lab.suite.common.runtimes import Premise, Runtimes
 
 pytestmark = pytest.mark.lab_row(needs=[Trait.TIGERSETUP, Trait.RUNTIMES, Trait.MACHINE_SCOPE])
 

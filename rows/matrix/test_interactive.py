@@ -18,9 +18,9 @@ from tigersetup_lab.checks import tigersetup
 from tigersetup_lab.evidence.wizard import AnswerPages
 from tigersetup_lab.installers.tigersetup.package import TigerSetup
 from tigersetup_lab.installers.wizards import ACCEPT, ME_ONLY, start_wizard
-from tigersetup_lab.running.interactive import Script, acquire_by_wizard
-from tigersetup_lab.running.runtimes import Premise, Runtimes
-from tigersetup_lab.running.scenarios import footprint, installer_scenario
+from tigersetup_lab.suite.common.runtimes import Premise, Runtimes
+from tigersetup_lab.suite.common.scenarios import footprint, installer_scenario
+from tigersetup_lab.suite.matrix.interactive import Script, acquire_by_wizard
 
 MACHINE, USER = [Trait.WIZARD, Trait.MACHINE_SCOPE], [Trait.WIZARD, Trait.USER_SCOPE]
 # Only of TigerSetup's wizard are the Polish words and the PATH box known.

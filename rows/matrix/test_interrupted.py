@@ -6,11 +6,11 @@ from tigersetup_lab import WIN11, Capability, Lifecycle, Package, Row, Trait, ca
 from tigersetup_lab.checks.commands import ended_well
 from tigersetup_lab.checks.tigersetup import ended, log_has, present
 from tigersetup_lab.installers.tigersetup.package import TigerSetup
-from tigersetup_lab.labs.specifications import Interruption, Trigger
-from tigersetup_lab.running.interruptions import Aftermath, Cut, Interrupter
-from tigersetup_lab.running.readings import Reading
-from tigersetup_lab.running.runtimes import Premise, Runtimes
-from tigersetup_lab.running.scenarios import footprint, recovery_scenario
+from tigersetup_lab.labs.scenarios.specifications import Interruption, Trigger
+from tigersetup_lab.suite.common.footprint import Reading
+from tigersetup_lab.suite.common.interruptions import Aftermath, Cut, Interrupter
+from tigersetup_lab.suite.common.runtimes import Premise, Runtimes
+from tigersetup_lab.suite.common.scenarios import footprint, recovery_scenario
 
 pytestmark = pytest.mark.lab_row(baseline=WIN11, needs=[Trait.MACHINE_SCOPE])
 

@@ -10,12 +10,12 @@ from tigersetup_lab import (
     Trait,
 )
 from tigersetup_lab.checks import tigersetup as engine
-from tigersetup_lab.checks.belongings import on_path_once
 from tigersetup_lab.installers.tigersetup.package import TigerSetup, log_of
-from tigersetup_lab.running.migration import Cycle, Migration
-from tigersetup_lab.running.runtimes import Premise, Runtimes
 from tigersetup_lab.running.settings import Settings
-from tigersetup_lab.running.user_settings import UserSettings
+from tigersetup_lab.suite.common.runtimes import Premise, Runtimes
+from tigersetup_lab.suite.matrix.migration import Cycle, Migration
+from tigersetup_lab.suite.matrix.user_data_checks import on_path_once
+from tigersetup_lab.suite.matrix.user_settings import UserSettings
 
 
 @pytest.mark.lab_row(

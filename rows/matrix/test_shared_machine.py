@@ -5,14 +5,18 @@ from pathlib import PureWindowsPath
 import pytest
 
 from tigersetup_lab import WIN11, Capability, Inventory, Lifecycle, Row, Trait
-from tigersetup_lab.checks import application, security
 from tigersetup_lab.checks import tigersetup as engine
-from tigersetup_lab.checks.belongings import file_kept
 from tigersetup_lab.checks.core import equal
-from tigersetup_lab.evidence.application import AwaitRestart, LaunchApplication, StopApplication
-from tigersetup_lab.evidence.security import Squat, Tamper
 from tigersetup_lab.installers.tigersetup.package import TigerSetup, log_of
-from tigersetup_lab.running.runtimes import Premise, Runtimes
+from tigersetup_lab.suite.common.runtimes import Premise, Runtimes
+from tigersetup_lab.suite.matrix import application_checks, security_checks
+from tigersetup_lab.suite.matrix.application_probes import (
+    AwaitRestart,
+    LaunchApplication,
+    StopApplication,
+)
+from tigersetup_lab.suite.matrix.security_probes import Squat, Tamper
+from tigersetup_lab.suite.matrix.user_data_checks import file_kept
 
 pytestmark = pytest.mark.lab_row(baseline=WIN11, needs=[Trait.TIGERSETUP, Trait.MACHINE_SCOPE])
 
@@ -39,15 +43,15 @@ def test_upgrade_over_running_application(
     )
     row.add(
         engine.ended("install", seen[install], 0, "ok"),
-        application.launched("launched", seen[launch]),
-        application.has_window("window", seen[launch]),
-        application.on_the_desktop("session.application", seen[launch]),
+        application_checks.launched("launched", seen[launch]),
+        application_checks.has_window("window", seen[launch]),
+        application_checks.on_the_desktop("session.application", seen[launch]),
         equal("session.upgrade", lambda: seen[upgrade].session, "elevatedUser", "its session"),
         engine.ended("upgrade", seen[upgrade], 0, "ok"),
         engine.log_has("restart_manager.listed", seen[log], "restart_manager_holders"),
-        application.listed_as_window("restart_manager.kind", seen[log]),
+        application_checks.listed_as_window("restart_manager.kind", seen[log]),
         engine.log_has("restart_manager.shutdown", seen[log], "restart_manager_shutdown"),
-        application.restarted("restart_manager.restart", seen[restart]),
+        application_checks.restarted("restart_manager.restart", seen[restart]),
         engine.present(seen, state, [package.new.version]),
         engine.shipped_files("files.shipped", seen[state.root], package.new.digests()),
         under="running",
@@ -65,14 +69,14 @@ def test_state_directory_ownership(row: Row, package: TigerSetup, lifecycle: Lif
         "install", squat, install, log, before, tamper, after
     )
     row.add(
-        security.squatted("seeded", seen[squat]),
+        security_checks.squatted("seeded", seen[squat]),
         engine.ended("install", seen[install], 0, "ok"),
         engine.log_has("claimed", seen[log], "state_directory_ownership_claimed"),
-        security.tried_unelevated("probe.reported", seen[tamper]),
-        security.trusted_owner("owner", seen[tamper]),
-        security.read_only("effective_access", seen[tamper]),
-        security.creation_denied("write_denied", seen[tamper], seen[before], seen[after]),
-        security.writing_denied("replace_denied", seen[tamper]),
+        security_checks.tried_unelevated("probe.reported", seen[tamper]),
+        security_checks.trusted_owner("owner", seen[tamper]),
+        security_checks.read_only("effective_access", seen[tamper]),
+        security_checks.creation_denied("write_denied", seen[tamper], seen[before], seen[after]),
+        security_checks.writing_denied("replace_denied", seen[tamper]),
         file_kept("uninstaller_intact", seen[before], seen[after], "uninstall.exe"),
         under="ownership",
     )

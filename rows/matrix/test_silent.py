@@ -15,9 +15,9 @@ from tigersetup_lab import (
     Trait,
     case,
 )
-from tigersetup_lab.running.runtimes import Premise, Runtimes
-from tigersetup_lab.running.scenarios import footprint, installer_scenario
-from tigersetup_lab.running.winget import finished_manifests, winget_scenario
+from tigersetup_lab.suite.common.runtimes import Premise, Runtimes
+from tigersetup_lab.suite.common.scenarios import footprint, installer_scenario
+from tigersetup_lab.suite.common.winget import finished_manifests, winget_scenario
 
 MACHINE, USER = [Trait.MACHINE_SCOPE], [Trait.USER_SCOPE]
 

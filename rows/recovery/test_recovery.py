@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import pytest
 
 from tigersetup_lab import Capability, Check, Lifecycle, Row, Scope, Trait, case
-from tigersetup_lab.checks.recovery import damage_observed, settled
 from tigersetup_lab.checks.tigersetup import no_folder, reports
 from tigersetup_lab.installers.tigersetup.package import TigerSetup
-from tigersetup_lab.running.interruptions import Aftermath, Cut, Interrupter, PlainInstall
+from tigersetup_lab.suite.common.interruptions import Aftermath, Cut, Interrupter, PlainInstall
+from tigersetup_lab.suite.common.recovery_checks import damage_observed, settled
 
 pytestmark = pytest.mark.lab_row(needs=[Trait.TIGERSETUP])
 

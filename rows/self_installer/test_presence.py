@@ -4,9 +4,9 @@ import pytest
 
 from tigersetup_lab import Capability, Row, Scope, Trait, case
 from tigersetup_lab.installers.tigersetup.package import TigerSetup
-from tigersetup_lab.running import self_installer as groups
-from tigersetup_lab.running.batch import Batch
 from tigersetup_lab.running.settings import Settings
+from tigersetup_lab.suite.common.batch import Batch
+from tigersetup_lab.suite.self_installer import steps as groups
 
 NEEDS = (Trait.SELF_INSTALLER, Capability.EXPLORER, Capability.TERMINAL_TEXT)
 

@@ -5,8 +5,6 @@ import ntpath
 import pytest
 
 from tigersetup_lab import Inventory, ReadFile, ReadVersion, Row, Run, Scope, Trait, WriteFile, case
-from tigersetup_lab.checks import self_installer as own
-from tigersetup_lab.checks.actions import starts_with_line
 from tigersetup_lab.checks.core import equal
 from tigersetup_lab.checks.tigersetup import (
     ended,
@@ -17,11 +15,13 @@ from tigersetup_lab.checks.tigersetup import (
 )
 from tigersetup_lab.evidence.registry import VARIABLES, AppendToVariable
 from tigersetup_lab.installers.tigersetup.contents import Selection
-from tigersetup_lab.installers.tigersetup.itself import LOADER_RESIDUE, Menu
 from tigersetup_lab.installers.tigersetup.package import TigerSetup
-from tigersetup_lab.running import self_installer as groups
-from tigersetup_lab.running.batch import Batch, Part
 from tigersetup_lab.running.settings import Settings
+from tigersetup_lab.suite.common.batch import Batch, Part
+from tigersetup_lab.suite.features.action_checks import starts_with_line
+from tigersetup_lab.suite.self_installer import installed_checks as own
+from tigersetup_lab.suite.self_installer import steps as groups
+from tigersetup_lab.suite.self_installer.shipped import LOADER_RESIDUE, Menu
 
 UNRELATED_ENTRY, UNRELATED_TEXT = r"C:\UnrelatedTools\bin", "Another program's file."
 

@@ -6,16 +6,16 @@ import pytest
 
 from tigersetup_lab import Capability, Lifecycle, Row, Run, Scope, Trait, WriteValue, case
 from tigersetup_lab.checks.commands import exited
-from tigersetup_lab.checks.presence import downloaded, winget_lists
 from tigersetup_lab.evidence.base import Upload
-from tigersetup_lab.evidence.presence import ReadRequests, ServeRelease
 from tigersetup_lab.installers.package import STAGE
 from tigersetup_lab.installers.tigersetup.package import TigerSetup
-from tigersetup_lab.labs.specifications import CommandSmoke
-from tigersetup_lab.running import self_installer as groups
-from tigersetup_lab.running.batch import Batch
-from tigersetup_lab.running.scenarios import footprint
-from tigersetup_lab.running.winget import finished_manifests, winget_scenario
+from tigersetup_lab.labs.scenarios.specifications import CommandSmoke
+from tigersetup_lab.suite.common.batch import Batch
+from tigersetup_lab.suite.common.scenarios import footprint
+from tigersetup_lab.suite.common.winget import finished_manifests, winget_scenario
+from tigersetup_lab.suite.self_installer import steps as groups
+from tigersetup_lab.suite.self_installer.start_menu_checks import downloaded, winget_lists
+from tigersetup_lab.suite.self_installer.start_menu_probes import ReadRequests, ServeRelease
 
 NEEDS = (Trait.SELF_INSTALLER, Trait.WINGET, Capability.WINGET)
 AT_THE_DESKTOP = [Capability.EXPLORER, Capability.TERMINAL_TEXT]

@@ -10,8 +10,8 @@ from tigersetup_lab.evidence.wizard import AnswerPages, EndWizard
 from tigersetup_lab.installers.wizards import ME_ONLY, is_tigersetup, start_wizard, wording
 from tigersetup_lab.labs.artifacts import file_name
 from tigersetup_lab.plugin import options
-from tigersetup_lab.running.combinations import combinations
-from tigersetup_lab.running.runtimes import Premise, Runtimes
+from tigersetup_lab.suite.common.combinations import combinations
+from tigersetup_lab.suite.common.runtimes import Premise, Runtimes
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:

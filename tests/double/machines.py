@@ -6,9 +6,9 @@ from pathlib import PureWindowsPath
 
 from tigersetup_lab import SERVER2019
 from tigersetup_lab.evidence.commands import Run, Until
-from tigersetup_lab.labs import specifications
 from tigersetup_lab.labs.contract import Conditions, Lease, Policy
 from tigersetup_lab.labs.jobs import Job
+from tigersetup_lab.labs.scenarios import specifications
 from tigersetup_lab.labs.wine.lab import WineLab
 
 from .leases import Refused

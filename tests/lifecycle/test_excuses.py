@@ -6,7 +6,7 @@ from support import check
 
 from tigersetup_lab.checks.core import fault
 from tigersetup_lab.evidence.commands import Command
-from tigersetup_lab.running.blame import weighed
+from tigersetup_lab.lifecycle.blame import weighed
 
 wine, slow = pytest.mark.wine, pytest.mark.slow
 

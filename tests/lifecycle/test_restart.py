@@ -4,7 +4,7 @@ import pytest
 from small_installers import findings, nsis
 from support import check
 
-from tigersetup_lab.checks.residue import left_as_found
+from tigersetup_lab.checks.leftovers import left_as_found
 from tigersetup_lab.evidence.files import Identity
 from tigersetup_lab.evidence.folders import Folders
 from tigersetup_lab.evidence.registry import Value

@@ -14,7 +14,7 @@ from tigersetup_lab.errors import LabError
 from tigersetup_lab.labs.contract import LabRun
 from tigersetup_lab.labs.documents import JobResult, SessionClose, VmState
 from tigersetup_lab.labs.jobs import Job
-from tigersetup_lab.labs.wine.work import do
+from tigersetup_lab.labs.run_job import do
 from tigersetup_lab.results.saved import SavedRun
 from tigersetup_lab.running.lab_checks import adopted
 

@@ -17,7 +17,7 @@ from _pytest.runner import runtestprotocol
 
 from tigersetup_lab.plugin import runner
 from tigersetup_lab.results.folder import RunFolder
-from tigersetup_lab.running import leases
+from tigersetup_lab.suite import leases
 
 from .exceptions import ELSEWHERE, ONLY_WARNS
 from .lab import ReplayLab

@@ -8,8 +8,8 @@ from ..evidence.installation import path_scope
 from ..evidence.noise import significant, wildcards, without, without_empty
 from ..evidence.snapshot import Change, Snapshot
 from .core import Check, Verdict, fault, judge_each
+from .leftovers import described, each_a_fault, outermost
 from .path import path_changes
-from .residue import described, each_a_fault, outermost
 
 # These record when and how the product arrived, not what it is.
 _HISTORY = (

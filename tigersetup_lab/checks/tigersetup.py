@@ -7,7 +7,7 @@ from ..evidence.base import Answers, M, Missing, Observed, collected
 from ..evidence.commands import Command
 from ..evidence.files import Folder, TextFile
 from ..evidence.registry import Key
-from ..installers.tigersetup.answers import Finding, Inspection, Outcome, Verification, events
+from ..installers.tigersetup.json_output import Finding, Inspection, Outcome, Verification, events
 from ..installers.tigersetup.package import State
 from .commands import exited, how_it_ended
 from .core import Check, Verdict, fault, holds, judge, judge_each, listed

@@ -20,8 +20,8 @@ def serve() -> None:
 
 if __name__ == "__main__":
     if sys.argv[1:] == ["batch"]:
-        from . import batch
+        from .tigerwinlab import job
 
-        batch.run()
+        job.run()
     else:
         serve()

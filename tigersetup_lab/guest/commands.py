@@ -11,11 +11,11 @@ from typing import Any
 
 from . import limits
 from .context import Context
-from .desktop_session import where_it_asks
 from .dialogs import DialogWatch, ResidentWatch
 from .process_tree import ProcessTree
-from .standard_user import restricted_token
+from .tigerwinlab.desktop_session import where_it_asks
 from .win32 import checked, kernel32, library
+from .wine.standard_user import restricted_token
 
 _POLL_SECONDS = 0.01
 # Each look at the limits competes with the installer for Wine's server.

@@ -13,7 +13,7 @@ from typing import Literal, Protocol
 from ..capabilities import Capability, Support
 from .documents import JobResult, SessionClose, VmState
 from .jobs import Job
-from .specifications import Specification
+from .scenarios.specifications import Specification
 
 Work = Job | Specification
 RunStatus = Literal[

@@ -7,7 +7,7 @@ import pytest
 
 if TYPE_CHECKING:
     from ..installers.package import Package
-    from ..running.lifecycle import Lifecycle
+    from ..lifecycle.steps import Lifecycle
     from ..running.row import Row
     from ..running.sessions import Sessions
     from ..running.settings import Settings
@@ -49,8 +49,8 @@ def package(request: pytest.FixtureRequest, row: "Row") -> "Package":
 @pytest.fixture
 def lifecycle(request: pytest.FixtureRequest, row: "Row") -> "Lifecycle":
     """Install, verify and uninstall, judged by whole-machine snapshots."""
-    from ..running.attempts import References
-    from ..running.lifecycle import Lifecycle
+    from ..lifecycle.attempts import References
+    from ..lifecycle.steps import Lifecycle
 
     package = _runner(request).package_of(request.node)
     key = (id(package), row.record.baseline)

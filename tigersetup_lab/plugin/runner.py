@@ -14,12 +14,12 @@ import pytest
 from ..errors import InputError, LabError
 from ..installers.package import Package
 from ..labs.contract import Lab
+from ..lifecycle.attempts import References
 from ..results import text
 from ..results.folder import RunFolder
 from ..results.record import Error, RowRecord
 from ..results.schemas import validator
 from ..running import transfer
-from ..running.attempts import References
 from ..running.choose_lab import lab_name, open_lab
 from ..running.choose_package import Packages
 from ..running.plan import Declaration, refuse_missing_inputs, refuse_other_baselines

@@ -23,7 +23,7 @@ from ..labs.artifacts import file_name
 from ..labs.contract import Conditions, LabRun, Lease, Policy, Work
 from ..labs.documents import Environment, JobResult, Payload
 from ..labs.jobs import Job, Observations
-from ..labs.specifications import Specification
+from ..labs.scenarios.specifications import Specification
 from ..labs.stored_output import abridged
 from ..results.folder import RunFolder
 from ..results.record import Counts, Error, RowRecord, Skip, StepRecord

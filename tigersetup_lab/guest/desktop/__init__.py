@@ -10,7 +10,7 @@ from .protocol import Desktop
 def of(context: Context, run_as: str = "interactiveUser") -> Desktop:
     """Return the desktop as that session has it. Only an elevated one reaches elevated windows."""
     if context.relay:
-        from .relayed import RelayedDesktop
+        from ..tigerwinlab.relayed_desktop import RelayedDesktop
 
         return RelayedDesktop(context, run_as)
     from .native import NativeDesktop

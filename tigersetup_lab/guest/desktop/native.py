@@ -16,7 +16,8 @@ from ..waiting import until
 from ..win32 import kernel32, library
 from ..windows import Window as Native
 from ..windows import send, visible
-from . import native_controls, simulation
+from ..wine import simulation
+from . import native_controls
 from .protocol import Box, Control, Picture, Program, Window
 
 _WM_NULL, _WM_CLOSE = 0x0, 0x10

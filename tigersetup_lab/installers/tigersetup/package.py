@@ -15,8 +15,8 @@ from ..package import Package, log_path, staged
 from ..technologies import TIGERSETUP
 from .builder import Builder, Release
 from .contents import Contents, Selection
+from .locations import Site
 from .runtimes import downloaded_runtimes
-from .site import Site
 
 _CHANGE_SECONDS, _READ_SECONDS = 900, 300
 

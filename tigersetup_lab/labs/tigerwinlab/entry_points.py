@@ -11,7 +11,11 @@ from ...guest import wire
 from ..contract import LabRun, Lease, Policy, RunStatus, Work
 from ..documents import JobResult, LabDocument
 from ..jobs import Job
-from ..specifications import InstallerSpecification, RecoverySpecification, WinGetSpecification
+from ..scenarios.specifications import (
+    InstallerSpecification,
+    RecoverySpecification,
+    WinGetSpecification,
+)
 from .payload import ENTRY_SCRIPT
 from .powershell import Ended, Parameters, run_script
 from .resolve import JOB_SCRIPT

@@ -13,11 +13,11 @@ from pathlib import Path
 from ...evidence.base import Upload
 from ...guest import wire
 from ...locations import GUEST, cached
+from ..agent.windows_python import windows_python
 from ..artifacts import Artifacts
 from ..contract import LabRun
 from ..documents import Artifact, JobResult, Payload
 from ..jobs import Job
-from ..windows_python import windows_python
 
 ENTRY_SCRIPT = Path(__file__).with_name("Start-Agent.ps1")
 _LOGS = {"entry.log": "The entry script", "agent.log": "The agent"}

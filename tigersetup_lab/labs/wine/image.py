@@ -11,7 +11,7 @@ from pathlib import Path
 from ...errors import LabError
 from ...evidence.snapshot import FOLDER
 from ...locations import cached
-from . import disk, fonts, lived_in, repairs, stock
+from . import disk, fonts, seed, windows_defaults, workarounds
 from .hives import Hive, blocks
 from .host import INSTALL_COMMAND, Host
 from .sandbox import Sandbox
@@ -20,7 +20,7 @@ HIVE_FILES = {"HKLM": "system.reg", "HKCU": "user.reg", r"HKU\.Default": "userde
 SHARES = ("python", "agent/guest", "fixtures", "inbox")
 CONTROL_SET = r"HKLM\System\CurrentControlSet"
 SHAPED_BY = (
-    *("disk", "fonts", "hives", "image", "lived_in", "repairs", "sandbox", "stock"),
+    *("disk", "fonts", "hives", "image", "sandbox", "seed", "windows_defaults", "workarounds"),
     *("reaper", "registrations", "substitutes"),
 )
 """The modules and packages beside this one whose change calls for a new image."""
@@ -87,16 +87,16 @@ def _build(folder: Path, host: Host, announce: Callable[[str], None]) -> None:
     for link in [path for path in drive.rglob("*") if path.is_symlink()]:
         link.unlink()
         link.mkdir()
-    lived_in.move_in(drive)
-    stock.complete(drive)
-    repairs.allow_user_programs(drive)
-    repairs.quote_pipe_files(drive)
+    seed.move_in(drive)
+    windows_defaults.complete(drive)
+    workarounds.allow_user_programs(drive)
+    workarounds.quote_pipe_files(drive)
     fonts.install(host.wine, drive)
     (drive / "TigerSetupLab/agent").mkdir()
     for share in SHARES:
         (drive / "TigerSetupLab" / share).symlink_to(f"/lab/shares/{share}")
-    machine_keys = {**lived_in.MACHINE_KEYS, **stock.MACHINE_KEYS}
-    user_keys = {**lived_in.USER_KEYS, **stock.USER_KEYS, **repairs.USER_KEYS}
+    machine_keys = {**seed.MACHINE_KEYS, **windows_defaults.MACHINE_KEYS}
+    user_keys = {**seed.USER_KEYS, **windows_defaults.USER_KEYS, **workarounds.USER_KEYS}
     for name, keys in (("system.reg", machine_keys), ("user.reg", user_keys)):
         with (prefix / name).open("a") as hive:
             hive.write(blocks(keys))
@@ -134,7 +134,7 @@ def _run(folder: Path, host: Host, script: str) -> str:
     # Not to a pipe: without a sandbox, a process that outlives the script would keep that open.
     logged = f'exec </dev/null >"$WINEPREFIX/build.log" 2>&1\n{script}'
     log = folder / "prefix/build.log"
-    sandbox = Sandbox(host, folder, logged, shares={}, user=lived_in.USER)
+    sandbox = Sandbox(host, folder, logged, shares={}, user=seed.USER)
     try:
         sandbox.process.wait(_BUILD_SECONDS)
         # If the sandbox did not start, the reason is in its own output.

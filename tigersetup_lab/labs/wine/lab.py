@@ -13,15 +13,15 @@ from ...capabilities import Capability, Support
 from ...errors import LabError
 from ...locations import cached
 from .. import proof
+from ..agent.windows_python import windows_python
 from ..contract import Conditions, LabRun, Lease, RunStatus, Work
 from ..documents import Handover, JobResult, Maintenance, SessionClose, VmState
-from ..windows_python import windows_python
-from .claims import Claims
+from ..leases import Claims
+from ..run_job import do
 from .host import examine
 from .image import Image
 from .machine import Machine, Supplies
 from .scratch import Scratch, require_space
-from .work import do
 
 _REAL = (Capability.SNAPSHOT, Capability.PROFILE_NAME)
 _SIMULATED = (

@@ -18,10 +18,10 @@ from ...evidence.folders import Folders, ReadFolders
 from ...evidence.snapshot import FOLDER, Snapshot, TakeSnapshot
 from ...evidence.wizard import AnswerPages, EndWizard, StartWizard
 from ...locations import GUEST
+from ..agent.link import AgentLink
 from ..contract import Conditions
 from ..jobs import Answer
-from . import lived_in, repairs, scratch, shortfalls
-from .agent_link import AgentLink
+from . import missing_features, scratch, seed, workarounds
 from .cores import Core
 from .hives import blocks, escape
 from .host import Host
@@ -39,7 +39,7 @@ cd "$WINEPREFIX"
 for hive in {" ".join(HIVE_FILES.values())}; do
     [ -s "$SETUP/$hive" ] && cat "$SETUP/$hive" >>$hive
 done
-[ -d "drive_c/users/$USER" ] || cp -a drive_c/users/{lived_in.USER} "drive_c/users/$USER"
+[ -d "drive_c/users/$USER" ] || cp -a drive_c/users/{seed.USER} "drive_c/users/$USER"
 cd drive_c/TigerSetupLab/agent
 start_wine
 # Without its server, a Wine process can hang instead of ending.
@@ -78,12 +78,12 @@ class Machine:
         sees_host = supplies.internet or not supplies.host.bwrap
         self._snapshots = Snapshots(supplies.image, sees_host=sees_host)
         additions = dict.fromkeys(HIVE_FILES, "")
-        additions["HKLM"] = blocks(lived_in.baseline_keys(baseline))
+        additions["HKLM"] = blocks(seed.baseline_keys(baseline))
         if conditions.profile:
             for name, hive in supplies.image.hives.items():
-                renamed = (b for b in hive.blocks if lived_in.USER in b)
+                renamed = (b for b in hive.blocks if seed.USER in b)
                 text = "".join(f"\n[{block}\n" for block in renamed)
-                additions[name] += text.replace(lived_in.USER, escape(conditions.profile))
+                additions[name] += text.replace(seed.USER, escape(conditions.profile))
         self._boot(additions)
 
     def _boot(self, additions: dict[str, str]) -> None:
@@ -98,7 +98,7 @@ class Machine:
             _BOOT,
             lower=supplies.image.prefix,
             shares=dict(zip(SHARES, (*sources, self._folder / "inbox"), strict=True)),
-            user=conditions.profile or lived_in.USER,
+            user=conditions.profile or seed.USER,
             language=conditions.language or "en-US",
             internet=self._on_internet(conditions),
             core=self.core.number,
@@ -118,7 +118,7 @@ class Machine:
             asked.language or "en-US",
             asked.scale_percent or 100,
             asked.theme or "light",
-            asked.profile or lived_in.USER,
+            asked.profile or seed.USER,
             self._on_internet(asked),
         )
 
@@ -231,14 +231,14 @@ class Machine:
         log = self._agent.take_log()
         if msiexec:
             self.ask("msi_session.end")
-        lacked = shortfalls.in_log(log)
+        lacked = missing_features.in_log(log)
         earlier, self._refused = self._refused, self._refused_connections()
         if self._refused > earlier:
             lacked.append(Capability.INTERNET.value)
         if "value" in answer:
-            answer["value"] |= {"lacked": lacked, "unseen": shortfalls.pretended(log)}
+            answer["value"] |= {"lacked": lacked, "unseen": missing_features.pretended(log)}
             if answer["value"].get("end") != "triggered":
-                folders = repairs.chosen_folders(answer["value"].get("command_line", ""))
+                folders = workarounds.chosen_folders(answer["value"].get("command_line", ""))
                 self.ask("msi_cache.amend", properties=folders)
                 self.ask("shortcuts.amend")
         return answer
@@ -246,14 +246,14 @@ class Machine:
     def _held_still(self, until: Until | None) -> AbstractContextManager[None]:
         if not (until and until.path and until.exact):
             return nullcontext()
-        from .tripwire import frozen_at
+        from .freeze import frozen_at
 
         return frozen_at(until.path, self._sandbox)
 
     def _refused_connections(self) -> int:
         proc = self._sandbox.proc
         isolated = proc and not self._on_internet(self.conditions)
-        return shortfalls.refused_connections(proc) if proc and isolated else 0
+        return missing_features.refused_connections(proc) if proc and isolated else 0
 
     def _snapshot(self) -> Snapshot:
         self._folders = self._folders or Folders(**self.ask(ReadFolders.kind))

@@ -18,8 +18,8 @@ from typing import TYPE_CHECKING
 
 from .fonts import NO_FONTS
 from .host import ISOLATION, Host
+from .missing_features import WINEDEBUG
 from .reaper import NO_SIGKILL
-from .shortfalls import WINEDEBUG
 
 if TYPE_CHECKING:
     import psutil

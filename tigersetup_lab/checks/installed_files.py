@@ -1,0 +1,199 @@
+"""What an install put on the machine."""
+
+import re
+from collections.abc import Iterator, Sequence
+from ntpath import basename, dirname
+
+from ..evidence.base import Observed
+from ..evidence.files import VersionInfo
+from ..evidence.folders import fold, inside
+from ..evidence.installation import Installation
+from ..evidence.noise import is_temporary, wildcards
+from ..evidence.registry import VARIABLES, Scope, Value
+from .core import Verdict, fault, holds, judge, judge_each, listed
+from .leftovers import outermost
+from .registration import SERVICE_COMMAND
+from .versions import same_version
+
+_STARTED = (
+    r"*\CurrentVersion\Run\*",
+    r"*\App Paths\*\(default)",
+    SERVICE_COMMAND,
+    r"*\command\(default)",
+    r"*\Uninstall\*\DisplayIcon",
+    r"*\DefaultIcon\(default)",
+    r"*\CLSID\*Server32\(default)",
+)
+# Wine makes a path below the working folder of a URL, and of one that starts with a variable.
+_MISTAKEN_FOR_RELATIVE = re.compile(r"\\(?:[a-z][\w+.-]+:|%[^%\\]+%)", re.IGNORECASE)
+
+
+@judge
+def enough_files(installation: Installation, minimum: int) -> Verdict:
+    count = len(installation.files)
+    return holds(
+        count >= minimum,
+        f"at least {minimum} installed files" if minimum > 1 else "installed files",
+        f"{count} in {installation.root}" if installation.root else "none",
+        subject="%INSTALLROOT%",
+        remedy="Exit with a failure code when a step of the install fails.",
+    )
+
+
+@judge
+def delivered(installation: Installation, private_files: Sequence[str]) -> Verdict:
+    """An uninstaller, its records and its shortcuts are no product."""
+    entry, root = installation.registration, installation.root
+    command = installation.folders.expand(entry.text("UninstallString")) if entry else ""
+    # A program that is registered with arguments may be the product, which removes itself.
+    uninstallers = {fold(command), fold(installation.uninstaller or "")}
+    ignored = wildcards(*private_files, "*.log", "*.lnk", "*.url").fullmatch
+    if any(fold(path) not in uninstallers and not ignored(path) for path in installation.written):
+        return Verdict("PASS", "It installed files.", "%INSTALLROOT%")
+    records = {key.key for key in installation.registrations}
+    version = entry.text("DisplayVersion") if entry else ""
+    settings = [
+        change
+        for change in installation.changes
+        if isinstance(change.after, Value)
+        and change.path not in records
+        and change.after.text != version
+        and not (root and root.lower() in change.after.text.lower())
+    ]
+    if settings and not installation.written:
+        return Verdict("PASS", "It installed registry values alone.", "%INSTALLROOT%")
+    remedy = "Exit with a failure code when a step of the install fails."
+    if settings:
+        remedy = 'If the product has no files, state "minimumFileCount": 0 in lab-matrix.json.'
+    names = listed(map(basename, installation.written))
+    return holds(
+        False,
+        "the product's files",
+        f"only {names}" if installation.written else "none",
+        subject="%INSTALLROOT%",
+        remedy=remedy,
+        otherwise="WARN" if settings else "FAIL",
+    )
+
+
+@judge_each("Each expected file is installed.")
+def files_present(installation: Installation, paths: Sequence[str]) -> Iterator[Verdict]:
+    for path in paths:
+        if not installation.exists(path):
+            yield fault(
+                installation.folders.expand(path),
+                "no such file",
+                subject=path,
+                remedy="Install it, and exit with a failure code when that fails.",
+            )
+
+
+@judge_each("Each shortcut leads to something.")
+def shortcuts_resolve(installation: Installation) -> Iterator[Verdict]:
+    for link in installation.shortcuts:
+        target = link.target or ""
+        # Windows has many programs that Wine has not.
+        windows_own = inside(target, installation.folders.paths["SYSTEMROOT"])
+        absent = link.target_exists is False and not windows_own
+        temporary = is_temporary(dirname(target), installation.folders)
+        if (absent or temporary) and not _MISTAKEN_FOR_RELATIVE.search(target):
+            yield fault(
+                f"{link.path} to lead to an existing file",
+                f"no {target or 'target'}" if absent else f"{target}, which is temporary",
+                subject=installation.folders.portable(link.path),
+                remedy="Point the shortcut at a file that the installer writes.",
+            )
+
+
+@judge_each("Each expected shortcut has its target.")
+def shortcuts_present(
+    installation: Installation, links: Sequence[tuple[str, str]]
+) -> Iterator[Verdict]:
+    expand = installation.folders.expand
+    found = {fold(path): link for path, link in installation.after.shortcuts.items()}
+    for path, target in links:
+        link = found.get(fold(expand(path)))
+        if link is None or fold(expand(link.url or link.target or "")) != fold(expand(target)):
+            yield fault(
+                f"{expand(path)} leading to {expand(target)}",
+                f"it leading to {link.url or link.target}" if link else "no such shortcut",
+                subject=path,
+            )
+
+
+@judge_each("Each expected PATH entry is there.")
+def on_path(installation: Installation, scope: Scope, entries: Sequence[str]) -> Iterator[Verdict]:
+    expand, added = installation.folders.expand, installation.path_entries(scope)
+    for entry in entries:
+        if fold(expand(entry)) not in (fold(expand(found)) for found in added):
+            yield fault(
+                f"{expand(entry)} added to the {scope} PATH",
+                f"{listed(added)} added",
+                subject=entry,
+            )
+
+
+@judge_each("What it added to PATH leads to its files.")
+def path_leads_somewhere(installation: Installation) -> Iterator[Verdict]:
+    """One entry is enough: the others may be for folders that the product makes later."""
+    folders, root = installation.folders, installation.root
+    for scope in VARIABLES:
+        added = [folders.expand(entry) for entry in installation.path_entries(scope)]
+        own = root and all(
+            inside(fold(entry), root) and fold(entry) != fold(root) for entry in added
+        )
+        if added and own and not any(map(installation.exists, added)):
+            yield fault(
+                f"{added[0]}, which it added to the {scope} PATH",
+                "no such folder",
+                subject=folders.portable(added[0]),
+                remedy="Add the folder that holds the programs.",
+            )
+
+
+@judge
+def versioned(file: Observed[VersionInfo], versions: Sequence[str]) -> Verdict:
+    stated = file.product_version or file.file_version
+    return holds(
+        stated and any(same_version(version, stated) for version in versions),
+        f"version {' or '.join(versions)} in {file.path}",
+        (stated or "no version") if file.exists else "no such file",
+        subject=file.path.rpartition("\\")[2],
+    )
+
+
+@judge_each("The install stayed inside the user's profile and hive.")
+def inside_profile(installation: Installation) -> Iterator[Verdict]:
+    allowed = [installation.folders.paths["USERPROFILE"], "HKCU"]
+    # Windows Installer may itself put a per-user product's entry in HKLM.
+    allowed += [e.key for e in installation.registrations if e.text("WindowsInstaller") == "1"]
+    places = tuple(f"{place.lower()}\\" for place in allowed)
+    for change in outermost(installation.changes):
+        if not f"{change.path.lower()}\\".startswith(places):
+            yield fault(
+                "a per-user install to write only to the profile and HKCU",
+                f"{change.subject} {change.how}",
+                subject=installation.folders.portable(change.subject),
+                remedy="Write to HKCU and the profile: a standard user may write nowhere else.",
+            )
+
+
+@judge_each("Each program that it tells Windows to start is installed.")
+def programs_present(installation: Installation) -> Iterator[Verdict]:
+    root = installation.root
+    for change in installation.changes:
+        if (
+            root
+            and isinstance(change.after, Value)
+            and wildcards(*_STARTED).fullmatch(change.subject)
+        ):
+            command = installation.folders.expand(str(change.after.data))
+            program = rf'"?({re.escape(root)}\\[^"]*?\.(?:exe|dll|ocx|bat|cmd|ico))(?![^", ])'
+            named = re.match(program, command, re.IGNORECASE)
+            if named and not installation.provides(named[1]):
+                yield fault(
+                    f"{named[1]}, which {change.subject} names",
+                    "no such file",
+                    subject=installation.folders.portable(named[1]),
+                    remedy="Install it, and exit with a failure code when that fails.",
+                )

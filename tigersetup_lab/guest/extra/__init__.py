@@ -1,0 +1,1 @@
+"""Actions that only TigerSetup's suite asks for."""

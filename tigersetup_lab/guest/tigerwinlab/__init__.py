@@ -1,0 +1,1 @@
+"""The agent as a batch job of TigerWinLab, and its way to that lab's desktop."""

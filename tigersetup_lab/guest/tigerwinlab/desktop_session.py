@@ -1,0 +1,96 @@
+"""Have an action done on TigerWinLab's desktop, by a second agent that lives for that action.
+
+The job's own agent is in session 0, where it sees no window and has an administrator's token:
+
+    in_session(context, "desktop", "account.describe", {})
+"""
+
+import json
+import os
+import sys
+from binascii import a2b_base64
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+from .. import wire
+from ..agent import perform
+from ..context import HOME, Context
+from .relay import RelayError, listed, quoted
+
+_SESSIONS = {"interactiveUser": "desktop", "elevatedUser": "elevated"}
+PROFILE = ("USERPROFILE", "LOCALAPPDATA", "APPDATA", "TEMP", "TMP", "USERNAME")
+# pythonw, since a console window would cover the desktop and take the focus.
+_PYTHON = str(Path(sys.executable).with_name("pythonw.exe"))
+_START_SECONDS = 60
+_LONGEST_CALL_SECONDS = 3600
+_START = (
+    f"import sys; sys.path.insert(0, r'{HOME}\\agent'); "
+    "from guest.desktop_session import answer; answer(sys.argv[1])"
+)
+
+
+def in_session(
+    context: Context, session: str, kind: str, parameters: dict[str, Any], seconds: float = 0
+) -> Any:
+    """Return the action's value. `session` is ``desktop`` or ``elevated``."""
+    assert context.relay
+    order = context.work / f"order-{os.urandom(8).hex()}.json"
+    action = {"kind": kind, "parameters": parameters, "profile": context.kept.get("profile")}
+    order.write_text(json.dumps(action), encoding="ascii")
+    limit = min(int(seconds) + _START_SECONDS, _LONGEST_CALL_SECONDS - _START_SECONDS)
+    ran = context.relay(
+        "Invoke-DesktopCommand",
+        Session=session,
+        Command="run",
+        Parameters={
+            "filePath": _PYTHON,
+            "arguments": quoted(["-I", "-S", "-B", "-X", "utf8", "-c", _START, str(order)]),
+            "timeoutSeconds": limit,
+        },
+        TimeoutSeconds=limit + _START_SECONDS,
+    )
+    answered = order.with_suffix(".answer")
+    if not answered.exists():
+        said = " | ".join(listed(ran.get("stderr"))[-3:])
+        raise RelayError(f"the agent on the desktop exited {ran.get('exitCode')}: {said}")
+    result = json.loads(answered.read_bytes())
+    context.artifacts |= {name: a2b_base64(data) for name, data in result["artifacts"].items()}
+    if "error" in result:
+        raise RelayError(f"on the desktop: {result['error']}")
+    return result["value"]
+
+
+def where_it_asks(run: Callable[..., Any]) -> Callable[..., Any]:
+    """Send an action to the session that its ``run_as`` names, on a lab that has sessions."""
+    kind = f"{run.__module__.rpartition('.')[2]}.{run.__name__}"
+
+    @wraps(run)
+    def routed(context: Context, **command: Any) -> Any:
+        if context.relay and (session := _SESSIONS.get(command["run_as"])):
+            return in_session(context, session, kind, command, command.get("timeout_seconds", 0))
+        return run(context, **command)
+
+    return routed
+
+
+def answer(path: str) -> None:
+    """The second agent's whole life."""
+    order, context = Path(path), Context()
+    action = json.loads(order.read_bytes())
+    if action["profile"]:
+        _take_on(context, action["profile"])
+    perform(context, {"kind": "machine.open_desktop", "parameters": {}})
+    order.with_suffix(".answer").write_bytes(wire.encode(perform(context, action)))
+
+
+def follow_signed_in_user(context: Context) -> None:
+    """Make ``HKCU`` and the profile's placeholders mean the user at the desktop."""
+    _take_on(context, in_session(context, "desktop", "account.describe", {}))
+
+
+def _take_on(context: Context, profile: dict[str, Any]) -> None:
+    context.kept["profile"] = profile
+    context.variables |= {name: profile["variables"][name] for name in PROFILE}
+    context.user_hive = f"HKU\\{profile['sid']}"

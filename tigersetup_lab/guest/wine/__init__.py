@@ -1,0 +1,1 @@
+"""Actions that make Wine do, or rehearse, what Windows does."""

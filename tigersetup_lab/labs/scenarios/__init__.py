@@ -1,0 +1,1 @@
+"""Scenarios: fixed sequences that a lab runs and judges in one lease."""

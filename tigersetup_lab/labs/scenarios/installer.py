@@ -1,0 +1,260 @@
+"""The installer scenario: the silent lifecycle, the upgrade, and then both through wizards."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from ...checks import installed_files, wizard
+from ...checks.commands import ended_well, exited, printed
+from ...checks.convergence import converged, differences
+from ...checks.core import Check, equal
+from ...checks.leftovers import left_as_found
+from ...checks.path import path_respected
+from ...checks.registration import sound_registration
+from ...errors import LabError
+from ...evidence.base import EvidenceMissing, Probe, collected
+from ...evidence.commands import Run, RunAs
+from ...evidence.files import Identify, Identity, ReadFile, ReadVersion
+from ...evidence.folders import fold
+from ...evidence.installation import Installation
+from ...evidence.noise import significant
+from ...evidence.restart import restarted
+from ...evidence.snapshot import Snapshot, TakeSnapshot
+from ...evidence.wizard import EndWizard, StartWizard
+from ...installers.matrix import in_root
+from ...installers.package import log_path, staged
+from ..job_log import Visit
+from .inputs import log_arguments, program_of, specified_installer
+from .specifications import UNSTATED_VERSION, InstallerSpecification, InteractivePhases, Wizard
+
+
+class _Stopped(Exception):
+    """A phase failed in a way that leaves the later ones nothing to judge."""
+
+
+class InstallerScenario:
+    def __init__(self, specification: InstallerSpecification, visit: Visit) -> None:
+        self._specification, self._visit = specification, visit
+        self._file = specification.installer
+        self._installer = specified_installer(self._file.path, self._file.kind)
+        self._technology = self._installer.technology
+        self._run_as: RunAs = "interactiveUser" if specification.scope == "user" else "job"
+        self._versions = [self._file.version] if self._file.version != UNSTATED_VERSION else []
+
+    def run(self) -> None:
+        try:
+            self._lifecycle()
+        except _Stopped:
+            return
+        except EvidenceMissing as missing:
+            raise LabError(str(missing)) from None
+
+    def _lifecycle(self) -> None:
+        clean = self._snapshot()
+        fresh = self._install("install", clean, clean)
+        self._visit.phase("verify", self._verified(fresh))
+        self._smoke(fresh)
+        again = self._install("reinstall", clean, fresh.after)
+        checks = self._converged(fresh, again, fresh)
+        # Over the same version no content can be stale, so that check could never fail.
+        self._visit.phase("reinstall", [c for c in checks if c.rule != "converge.different"])
+        clean = self._uninstall("uninstall", again)
+        if previous := self._specification.upgrade_from:
+            old = self._install("previous", clean, clean, Path(previous.path))
+            upgraded = self._install("upgrade", clean, old.after)
+            self._visit.phase("upgrade", self._verified(upgraded))
+            self._visit.phase("upgrade", self._converged(fresh, upgraded, old))
+            clean = self._uninstall("upgrade-uninstall", upgraded)
+        if phases := self._specification.interactive:
+            self._interactive(phases, clean)
+
+    def _interactive(self, phases: InteractivePhases, clean: Snapshot) -> None:
+        previous = self._specification.upgrade_from
+        installed = self._install_by_wizard("interactive-install", phases, phases.install, clean)
+        clean = self._uninstall_by_wizard("interactive-uninstall", phases, installed)
+        if previous and phases.upgrade:
+            self._install("interactive-previous", clean, clean, Path(previous.path))
+            upgraded = self._install_by_wizard("interactive-upgrade", phases, phases.upgrade, clean)
+            self._uninstall_by_wizard("interactive-upgrade-uninstall", phases, upgraded)
+
+    def _drive(self, command: Run, answers: Wizard, codes: Sequence[int], minutes: int) -> None:
+        start = StartWizard.of(command, elevated=self._specification.scope == "machine")
+        walk, end = answers.probe(minutes * 60), EndWizard()
+        seen = self._visit.ask(start, walk, end)
+        completed = wizard.completed("pages", seen[walk])
+        self._visit.phase(
+            command.name, [completed, *wizard.unobstructed("unobstructed", seen[walk])]
+        )
+        if completed.status == "FAIL":
+            raise _Stopped
+        self._visit.phase(command.name, [wizard.closed("exit", seen[end], codes)])
+
+    def _install_by_wizard(
+        self, name: str, phases: InteractivePhases, answers: Wizard, clean: Snapshot
+    ) -> Installation:
+        install, root = self._file.install, self._specification.product.install_root
+        command = staged(self._installer, "new", phases.arguments, name=name)
+        self._drive(command, answers, install.success_exit_codes, install.timeout_minutes)
+        installation = Installation(clean, self._snapshot(), root)
+        self._visit.show_changes(name, installation.changes)
+        stated = {
+            fold(installation.folders.expand(e)) for e in self._specification.expected.path_entries
+        }
+        added = installation.path_entries(self._specification.scope)
+        # A box that the wizard ignores shows only as something that is there and should not be.
+        unasked = equal(
+            "path.unasked",
+            lambda: [e for e in added if fold(e) not in stated],
+            [],
+            "PATH's further entries",
+        )
+        self._visit.phase(name, [*self._verified(installation), unasked])
+        return installation
+
+    def _uninstall_by_wizard(
+        self, name: str, phases: InteractivePhases, installation: Installation
+    ) -> Snapshot:
+        uninstall, entry = self._file.uninstall, installation.registration
+        if not (line := entry and entry.text("UninstallString")):
+            raise _Stopped  # `sound_registration` has said why.
+        program, rest = program_of(line)
+        command = Run(name=name, executable=program, arguments=phases.arguments, verbatim=rest)
+        self._drive(
+            command, phases.uninstall, uninstall.success_exit_codes, uninstall.timeout_minutes
+        )
+        return self._left_as_found(name, installation)
+
+    def _snapshot(self) -> Snapshot:
+        snapshot = TakeSnapshot()
+        return restarted(collected(self._visit.ask(snapshot)[snapshot]), self._identify)
+
+    def _identify(self, paths: list[str]) -> Mapping[str, Identity]:
+        probe = Identify(paths=paths)
+        return self._visit.ask(probe)[probe].found
+
+    def _command(self, command: Run, codes: Sequence[int], *after: Probe) -> None:
+        outcome = self._visit.ask(command, *after)[command]
+        self._visit.phase(command.name, ended_well(outcome, codes))
+        if outcome.end not in ("exited", "left running"):
+            raise _Stopped
+
+    def _install(
+        self, name: str, clean: Snapshot, before: Snapshot, previous: Path | None = None
+    ) -> Installation:
+        install, log = self._file.install, self._file.log
+        installer = specified_installer(previous, self._file.kind) if previous else self._installer
+        command = staged(
+            installer,
+            "previous" if previous else "new",
+            [
+                *install.arguments,
+                *log_arguments(log.argument_template if log else None, log_path(name)),
+            ],
+            name=name,
+            run_as=self._run_as,
+            timeout_seconds=install.timeout_minutes * 60,
+        )
+        logs = [ReadFile(path=log_path(name), lines=400)] if log else []
+        self._command(command, install.success_exit_codes, *logs)
+        installation = Installation(
+            clean, self._snapshot(), self._specification.product.install_root
+        )
+        step = significant(before, installation.after)
+        self._visit.show_changes(name, step)
+        self._visit.phase(name, path_respected(step, installation.folders))
+        return installation
+
+    def _verified(self, installation: Installation) -> list[Check]:
+        specification, expected = self._specification, self._specification.expected
+        root = installation.folders.expand(specification.product.install_root)
+        entry, links = installation.registration, expected.shortcuts
+        checks = [
+            equal(
+                "root", lambda: (installation.root or "").lower(), root.lower(), "the install root"
+            ),
+            equal("scope", lambda: installation.scope, specification.scope, "the scope"),
+            equal(
+                "registration.key",
+                lambda: entry and entry.key.rpartition("\\")[2].lower(),
+                specification.registration.key_name.lower(),
+                "the registration's key",
+            ),
+            *sound_registration(installation, self._versions),
+            installed_files.enough_files("files.count", installation, expected.minimum_file_count),
+            *installed_files.files_present(
+                "files.present", installation, [*map(in_root, expected.files)]
+            ),
+            *installed_files.shortcuts_resolve("shortcut.target", installation),
+            *installed_files.shortcuts_present(
+                "shortcut.present",
+                installation,
+                [(self._place(link.path, installation), link.target) for link in links],
+            ),
+            *installed_files.on_path(
+                "path.present", installation, specification.scope, expected.path_entries
+            ),
+        ]
+        if expected.version_file and self._versions:
+            version = ReadVersion(path=f"{root}\\{expected.version_file}")
+            file = self._visit.ask(version)[version]
+            checks.append(installed_files.versioned("version.file", file, self._versions))
+        return checks
+
+    def _place(self, shortcut: str, installation: Installation) -> str:
+        """Wine 8's msiexec uses the user's Start Menu and desktop even when ALLUSERS is set."""
+        if self._technology.kind != "msi" or installation.exists(shortcut):
+            return shortcut
+        in_roaming = re.sub("^%ProgramData%", "%APPDATA%", shortcut, flags=re.IGNORECASE)
+        return re.sub("^%PUBLIC%", "%USERPROFILE%", in_roaming, flags=re.IGNORECASE)
+
+    def _smoke(self, installation: Installation) -> None:
+        for smoke in self._specification.expected.smoke:
+            command = Run(
+                name=smoke.name,
+                executable=installation.folders.expand(in_root(smoke.path)),
+                arguments=smoke.arguments,
+                run_as=self._run_as,
+                timeout_seconds=min(120, self._file.install.timeout_minutes * 60),
+            )
+            outcome = self._visit.ask(command)[command]
+            pattern = smoke.expected_output_pattern
+            checks = [
+                exited("exit", outcome, [smoke.expected_exit_code]),
+                printed("output", outcome, pattern, self._versions),
+            ]
+            self._visit.phase("smoke", checks)
+
+    def _converged(
+        self, fresh: Installation, found: Installation, old: Installation
+    ) -> list[Check]:
+        """With one machine there is no telling a time stamp from a fault, except stale content."""
+        ignored = self._technology.private_files
+        outdated = {(c.subject, str(c.after)) for c in differences(fresh.after, old.after, ignored)}
+        # What the first uninstall left behind has been reported, and is not the upgrade's doing.
+        inherited = {change.subject for change in significant(fresh.before, found.before)}
+        changes = [
+            change
+            for change in differences(fresh.after, found.after, ignored)
+            if change.subject not in inherited
+            and (change.how != "changed" or (change.subject, str(change.after)) in outdated)
+        ]
+        return converged(changes, fresh.folders)
+
+    def _uninstall(self, name: str, installation: Installation) -> Snapshot:
+        uninstall, entry = self._file.uninstall, installation.registration
+        command = entry and self._technology.uninstall(
+            entry, name=name, run_as=self._run_as, timeout_seconds=uninstall.timeout_minutes * 60
+        )
+        if not command:
+            raise _Stopped  # `sound_registration` has said why.
+        self._command(command, uninstall.success_exit_codes)
+        return self._left_as_found(name, installation)
+
+    def _left_as_found(self, name: str, installation: Installation) -> Snapshot:
+        after = self._snapshot()
+        self._visit.show_changes(name, significant(installation.before, after))
+        # The upgrade's round starts with what the first round was allowed to leave.
+        staying, folders = self._specification.staying, installation.folders
+        left = left_as_found(installation.before, after, folders, staying, rewritten=staying)
+        self._visit.phase(name, left)
+        return after

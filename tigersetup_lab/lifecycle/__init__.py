@@ -1,0 +1,1 @@
+"""What ``check`` does to any installer: install, verify, upgrade and uninstall."""

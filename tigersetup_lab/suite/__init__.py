@@ -1,0 +1,1 @@
+"""TigerSetup's acceptance suite: all that only its rows need. The engine never imports it."""

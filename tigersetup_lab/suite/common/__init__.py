@@ -1,0 +1,1 @@
+"""Steps and checks that several families of TigerSetup's rows share."""

@@ -1,0 +1,1 @@
+"""Steps and checks of the rows for TigerSetup's own installer."""
