@@ -13,6 +13,7 @@ from tigersetup_lab.checks.tigersetup import (
     transaction_kind,
     verifies,
 )
+from tigersetup_lab.evidence.paths import split
 from tigersetup_lab.installers.tigersetup.package import TigerSetup
 from tigersetup_lab.suite.common.batch import Batch
 from tigersetup_lab.suite.features.resource_checks import (
@@ -56,7 +57,7 @@ def test_explicit_registry(row: Row, package: TigerSetup) -> None:
     # Naming any option makes a run of the same version reconcile.
     stated = dict([next(iter(defaults.items()))])
     reinstall = package.install("machine", name="reinstall", options=stated)
-    key, _, name = setting.subject.rpartition("\\")
+    key, name = split(setting.subject)
     opposite = int(not setting.facts["data"])
     theirs = replace(setting, facts=setting.facts | {"data": opposite})
     words = ["add", key, "/v", name, "/t", "REG_DWORD", "/d", str(opposite), "/f", "/reg:64"]

@@ -1,10 +1,9 @@
 """Launch after install, along each of the elevation rows' routes."""
 
-import ntpath
-
 import pytest
 
 from tigersetup_lab import Capability, Lifecycle, Row, Trait, WriteValue, case
+from tigersetup_lab.evidence.paths import leaf
 from tigersetup_lab.evidence.wizard import AnswerPages
 from tigersetup_lab.installers.tigersetup.contents import Launch
 from tigersetup_lab.installers.tigersetup.package import TigerSetup
@@ -36,7 +35,7 @@ def _readings(package: TigerSetup, route: Route) -> tuple[ReadLaunch, ReadNewest
     offer = _offer(package)
     report = offer.arguments[offer.arguments.index("--report") + 1]
     return (
-        ReadLaunch(program=ntpath.basename(offer.executable), path=report),
+        ReadLaunch(program=leaf(offer.executable), path=report),
         ReadNewestLog(path=rf"{package.site(route.scope).state}\logs"),
     )
 

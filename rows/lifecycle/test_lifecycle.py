@@ -16,7 +16,7 @@ from tigersetup_lab import (
 from tigersetup_lab.checks import disturbance, registration, relocation
 from tigersetup_lab.checks.commands import no_dialog
 from tigersetup_lab.evidence.commands import Until
-from tigersetup_lab.evidence.folders import fold
+from tigersetup_lab.evidence.paths import fold
 from tigersetup_lab.evidence.registry import VARIABLES
 
 pytestmark = pytest.mark.lab_row(needs=[Capability.SNAPSHOT])

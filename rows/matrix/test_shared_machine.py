@@ -1,12 +1,11 @@
 """A per-machine install while a standard user is at the desktop."""
 
-from pathlib import PureWindowsPath
-
 import pytest
 
 from tigersetup_lab import WIN11, Capability, Inventory, Lifecycle, Row, Trait
 from tigersetup_lab.checks import tigersetup as engine
 from tigersetup_lab.checks.core import equal
+from tigersetup_lab.evidence.paths import leaf
 from tigersetup_lab.installers.tigersetup.package import TigerSetup, log_of
 from tigersetup_lab.suite.common.runtimes import Premise, Runtimes
 from tigersetup_lab.suite.matrix import application_checks, security_checks
@@ -28,9 +27,7 @@ def test_upgrade_over_running_application(
     """The Restart Manager closes the running application, and the upgrade succeeds."""
     old = package.site("machine", previous=True)
     wanted = f"{package.matrix.expected.running_process}.exe".lower()
-    programs = [
-        f.path for f in old.contents.files if PureWindowsPath(f.path).name.lower() == wanted
-    ]
+    programs = [f.path for f in old.contents.files if leaf(f.path).lower() == wanted]
     if not programs:
         row.skip("expected.runningProcess in lab-matrix.json names no program of the package")
     program, state = old.path(programs[0]), package.state("machine")

@@ -1,7 +1,5 @@
 """TigerSetup's own installer, run quietly: each scope, and the upgrade from the last release."""
 
-import ntpath
-
 import pytest
 
 from tigersetup_lab import Inventory, ReadFile, ReadVersion, Row, Run, Scope, Trait, WriteFile, case
@@ -13,6 +11,7 @@ from tigersetup_lab.checks.tigersetup import (
     no_key,
     verifies,
 )
+from tigersetup_lab.evidence.paths import leaf, parent
 from tigersetup_lab.evidence.registry import VARIABLES, AppendToVariable
 from tigersetup_lab.installers.tigersetup.contents import Selection
 from tigersetup_lab.installers.tigersetup.package import TigerSetup
@@ -37,7 +36,7 @@ def test_install_and_remove(row: Row, package: TigerSetup, scope: Scope) -> None
     """It installs whole, and its registered uninstaller removes all of it and nothing else."""
     menu, batch = groups.declared_menu(row, package, scope, "self.install"), Batch(row)
     site = menu.site
-    neighbours = (ntpath.dirname(site.root), ntpath.dirname(site.state_root), "%TEMP%")
+    neighbours = (parent(site.root), parent(site.state_root), "%TEMP%")
     unrelated = [rf"{folder}\Unrelated.txt" for folder in neighbours]
     seeds = [WriteFile(path=path, text=UNRELATED_TEXT) for path in unrelated]
     entry = AppendToVariable(key=VARIABLES[scope], variable="Path", text=f";{UNRELATED_ENTRY}")
@@ -84,7 +83,7 @@ def uninstall(part: Part, package: TigerSetup, menu: Menu) -> None:
     """As Add/Remove Programs and WinGet do it: with no log, by a copy that a helper deletes."""
     site, arguments = menu.site, ["uninstall", "--quiet", "--json"]
     command = part.read(Run(name="uninstall", executable=site.uninstaller, arguments=arguments))
-    temporary = ntpath.dirname(LOADER_RESIDUE[0])
+    temporary = parent(LOADER_RESIDUE[0])
     groups.expect_gone(part, "residue", temporary, *LOADER_RESIDUE, site.state_root, seconds=120)
     state = package.state(site.scope)
     links = Inventory(path=menu.folder)
@@ -115,7 +114,7 @@ def test_upgrade(row: Row, package: TigerSetup, lab_settings: Settings) -> None:
     part = batch.part("self.previous")
     groups.install_as(part, package, "user", path_off, previous=True)
     folder = part.read(Inventory(path=menu.folder))
-    names = [ntpath.basename(path) for path in had if ntpath.dirname(path) == menu.folder]
+    names = [leaf(path) for path in had if parent(path) == menu.folder]
     part.expect(lambda seen: own.holds_only("folder", seen[folder], names))
 
     # The same version with no option named would do nothing at all.

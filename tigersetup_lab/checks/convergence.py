@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ..evidence.folders import Folders, fold
+from ..evidence.folders import Folders
 from ..evidence.installation import path_scope
-from ..evidence.noise import significant, wildcards, without, without_empty
+from ..evidence.noise import significant, without, without_empty
+from ..evidence.paths import fold, leaf, wildcards
 from ..evidence.snapshot import Change, Snapshot
 from .core import Check, Verdict, fault, judge_each
 from .leftovers import described, each_a_fault, outermost
@@ -47,7 +48,7 @@ def _same_but_for_chance(change: Change, fresh: Snapshot, found: Snapshot) -> bo
 
 
 def looks_like_settings(path: str) -> bool:
-    return bool(wildcards(*_SETTINGS).fullmatch(path.rpartition("\\")[2]))
+    return bool(wildcards(*_SETTINGS).fullmatch(leaf(path)))
 
 
 def beyond_chance(changes: Sequence[Change], by_chance: Sequence[Change]) -> list[Change]:

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator, Sequence
 
 from ..evidence.base import Observed, collected
 from ..evidence.commands import Command
-from ..evidence.folders import Folders, fold
+from ..evidence.folders import Folders
 from ..evidence.installation import Installation
-from ..evidence.noise import wildcards
+from ..evidence.paths import fold, wildcards
 from ..evidence.snapshot import Change, Snapshot
 from ..installers.technologies import Sweep
 from .commands import how_it_ended

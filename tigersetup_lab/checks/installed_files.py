@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from ntpath import basename, dirname
 
 from ..evidence.base import Observed
 from ..evidence.files import VersionInfo
-from ..evidence.folders import fold, inside
 from ..evidence.installation import Installation
-from ..evidence.noise import is_temporary, wildcards
+from ..evidence.noise import is_temporary
+from ..evidence.paths import fold, inside, leaf, parent, wildcards
 from ..evidence.registry import VARIABLES, Scope, Value
 from .core import Verdict, fault, holds, judge, judge_each, listed
 from .leftovers import outermost
@@ -65,7 +64,7 @@ def delivered(installation: Installation, private_files: Sequence[str]) -> Verdi
     remedy = "Exit with a failure code when a step of the install fails."
     if settings:
         remedy = 'If the product has no files, state "minimumFileCount": 0 in lab-matrix.json.'
-    names = listed(map(basename, installation.written))
+    names = listed(map(leaf, installation.written))
     return holds(
         False,
         "the product's files",
@@ -95,7 +94,7 @@ def shortcuts_resolve(installation: Installation) -> Iterator[Verdict]:
         # Windows has many programs that Wine has not.
         windows_own = inside(target, installation.folders.paths["SYSTEMROOT"])
         absent = link.target_exists is False and not windows_own
-        temporary = is_temporary(dirname(target), installation.folders)
+        temporary = is_temporary(parent(target), installation.folders)
         if (absent or temporary) and not _MISTAKEN_FOR_RELATIVE.search(target):
             yield fault(
                 f"{link.path} to lead to an existing file",
@@ -158,7 +157,7 @@ def versioned(file: Observed[VersionInfo], versions: Sequence[str]) -> Verdict:
         stated and any(same_version(version, stated) for version in versions),
         f"version {' or '.join(versions)} in {file.path}",
         (stated or "no version") if file.exists else "no such file",
-        subject=file.path.rpartition("\\")[2],
+        subject=leaf(file.path),
     )
 
 

@@ -5,7 +5,8 @@ from functools import partial
 
 from ..evidence.folders import Folders
 from ..evidence.installation import path_scope
-from ..evidence.noise import significant, wildcards, without, without_empty
+from ..evidence.noise import significant, without, without_empty
+from ..evidence.paths import parent, wildcards
 from ..evidence.registry import VARIABLES
 from ..evidence.restart import awaits_restart
 from ..evidence.snapshot import Change, Snapshot
@@ -74,7 +75,7 @@ def outermost(changes: Iterable[Change]) -> list[Change]:
     changes = list(changes)
     whole_keys = {change.path for change in changes if change.what == "key"}
     filled = {change.path for change in changes if change.what == "value"}
-    above = {c.path.rpartition("\\")[0].lower() for c in changes if c.what != "value"}
+    above = {parent(c.path).lower() for c in changes if c.what != "value"}
     return [
         change
         for change in changes

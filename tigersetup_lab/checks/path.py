@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from ..evidence.folders import Folders, fold
+from ..evidence.folders import Folders
 from ..evidence.installation import path_scope
+from ..evidence.paths import fold
 from ..evidence.registry import Scope, Value
 from ..evidence.snapshot import Change
 from .core import Check, Verdict, fault, judge_each, listed

@@ -1,19 +1,16 @@
 """The product's entry in Add/Remove Programs."""
 
-import re
 from collections.abc import Iterator, Sequence
 
-from ..evidence.folders import inside
 from ..evidence.installation import Installation
-from ..evidence.noise import is_temporary, wildcards
+from ..evidence.noise import is_temporary
+from ..evidence.paths import inside, split_command, wildcards
 from ..evidence.registry import VARIABLES, Key, Value
 from .core import Check, Verdict, fault, holds, judge, judge_each, listed, unproved, worst
 from .versions import same_version
 
 SERVICE_COMMAND = r"*\Services\*\ImagePath"
 _COMMANDS = ("UninstallString", "QuietUninstallString", "ModifyPath")
-# In quotes; a path up to its extension, spaces and all; or a first word such as ``cmd``.
-_PROGRAM = re.compile(r'"([^"]*)"?|(\S*\\.*?\.(?:exe|com|bat|cmd))(?=\s|$)|(\S*)', re.IGNORECASE)
 
 
 def sound_registration(installation: Installation, versions: Sequence[str]) -> list[Check]:
@@ -91,20 +88,14 @@ def right_version(entry: Key, versions: Sequence[str]) -> Verdict:
     )
 
 
-def _program(command: str) -> str:
-    match = _PROGRAM.match(command)
-    assert match
-    return next(group for group in match.groups() if group is not None)
-
-
 def _programs(entry: Key, installation: Installation) -> Iterator[tuple[str, str, str]]:
     for name in _COMMANDS:
         if command := installation.folders.expand(entry.text(name)).strip():
-            yield name, command, _program(command)
+            yield name, command, split_command(command)[0]
 
 
 def _in_quotes(name: str, command: str, key: str, subject: str) -> Iterator[Verdict]:
-    if " " in (program := _program(command)) and not command.startswith('"'):
+    if " " in (program := split_command(command)[0]) and not command.startswith('"'):
         yield fault(
             f'{name} to start with "{program}" in quotes',
             f"{command} in {key}",

@@ -3,11 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from ntpath import basename, split
 
-from ..evidence.folders import inside
 from ..evidence.installation import Installation
-from ..evidence.noise import wildcards, without
+from ..evidence.noise import without
+from ..evidence.paths import inside, leaf, split, wildcards
 from ..evidence.registry import Value
 from ..evidence.snapshot import Change
 from .convergence import without_digits
@@ -46,10 +45,10 @@ def same_files(
     paths = (path.lower().split("\\") for path in found.written)
     ends = {"\\".join(parts[start:]) for parts in paths for start in range(len(parts))}
     # A name with a time or an id in it is another in each install.
-    spare = Counter(without_digits(basename(path)) for path in found.written)
-    spare.subtract(without_digits(basename(name)) for name in fresh.files)
+    spare = Counter(without_digits(leaf(path)) for path in found.written)
+    spare.subtract(without_digits(leaf(name)) for name in fresh.files)
     for name in fresh.files:
-        absent = name.lower() not in ends and spare[without_digits(basename(name))] < 0
+        absent = name.lower() not in ends and spare[without_digits(leaf(name))] < 0
         if absent and not ignored.fullmatch(rf"{fresh.root}\{name}"):
             yield fault(
                 f"{name} in {found.root}, as in a plain install",

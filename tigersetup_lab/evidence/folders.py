@@ -1,21 +1,11 @@
-"""Windows paths: comparing them, and naming them the same way on every machine."""
+"""Well-known folders, by which a path has the same name on every machine."""
 
-import ntpath
 import re
 
 from .base import Answers, Model, Probe
+from .paths import inside
 
 _PLACEHOLDER = re.compile(r"%([^%\s]+)%")
-
-
-def fold(path: str) -> str:
-    """Return a spelling that is equal for equal paths: ``"C:/App/"`` gives ``c:\\app``."""
-    return ntpath.normpath(path.strip().strip('"')).lower().rstrip("\\")
-
-
-def inside(path: str, folder: str) -> bool:
-    """Whether `path` is `folder` or lies below it. Works for registry keys too."""
-    return f"{path.lower()}\\".startswith(folder.lower().rstrip("\\") + "\\")
 
 
 class Folders(Model):

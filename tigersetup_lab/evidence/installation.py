@@ -1,14 +1,15 @@
 """What an install did, learnt from the snapshots before and after it."""
 
-import ntpath
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from .files import Shortcut
-from .folders import Folders, fold, inside
+from .folders import Folders
 from .noise import is_temporary, significant
+from .paths import common_parent, fold, inside, joined, parent, split
+from .quirks import Quirks
 from .registry import VARIABLES, Key, Scope, Value
 from .snapshot import FOLDER, Change, Snapshot
 
@@ -35,6 +36,10 @@ class Installation:
     """The folder that the installer was told to use, or is known to use."""
     planted: Sequence[str] = ()
     """Files that the row put there since `before`."""
+
+    @property
+    def quirks(self) -> Quirks:
+        return self.after.quirks
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -80,7 +85,7 @@ class Installation:
         """The install root: the first stated folder that received a file, else the busiest."""
         stated = self.registration.text("InstallLocation") if self.registration else ""
         for candidate in filter(None, (stated, self.chosen_root)):
-            folder = ntpath.normpath(self.after.folders.expand(candidate.strip('"')))
+            folder = joined(self.after.folders.expand(candidate.strip('"')))
             if any(inside(path, folder) for path in self.written):
                 return folder
         return self._busiest_folder
@@ -155,21 +160,21 @@ class Installation:
         names: dict[str, list[str]] = {}
         for path in self.written:
             if path not in self.after.shortcuts:
-                folder, _, name = path.rpartition("\\")
+                folder, name = split(path)
                 names.setdefault(folder, []).append(name)
         trees: dict[str, list[str]] = {}
         for folder in names:
             if not inside(folder, system):
                 top = folder
-                while (above := top.rpartition("\\")[0]) in new:
+                while (above := parent(top)) in new:
                     top = above
                 trees.setdefault(top, []).append(folder)
         if not trees:
             return None
         tree = max(trees.values(), key=lambda tree: _weight([n for f in tree for n in names[f]]))
-        folder = ntpath.commonpath([f"{folder}\\" for folder in tree])
-        parent, name = ntpath.split(folder)
-        return parent if name.lower() == "bin" and parent in new else folder
+        folder = common_parent(tree)
+        above, name = split(folder)
+        return above if name.lower() == "bin" and above in new else folder
 
 
 def _weight(names: list[str]) -> tuple[bool, bool, int]:

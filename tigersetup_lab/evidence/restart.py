@@ -4,14 +4,13 @@ Windows then works through a queue of files to delete, move or replace. What a p
 queue counts as done, for better or worse, so no judge needs to know of it.
 """
 
-import ntpath
 from collections import Counter
 from collections.abc import Callable, Mapping
 from itertools import zip_longest
 
 from .files import Identity
-from .folders import fold, inside
 from .noise import is_temporary
+from .paths import fold, inside, joined, parent
 from .snapshot import FOLDER, Contents, Snapshot
 
 _SESSION_MANAGER = r"hklm\system\currentcontrolset\control\session manager"
@@ -78,7 +77,7 @@ def _queue(snapshot: Snapshot) -> list[tuple[str, str, bool]]:
 
 
 def _path(queued: str) -> str:
-    return queued and ntpath.normpath(queued.removeprefix("!").removeprefix("\\??\\"))
+    return queued and joined(queued.removeprefix("!").removeprefix("\\??\\"))
 
 
 class _Disk:
@@ -86,7 +85,7 @@ class _Disk:
         self._start, self._was = start, untouched | start.was.files
         self._old = {path.lower() for path in self._was}
         self._files = {p.lower(): (p, held) for p, held in (untouched | start.now.files).items()}
-        self._children = Counter(map(_parent, self._files))
+        self._children = Counter(map(parent, self._files))
         self._links, self._changed = dict(start.shortcuts), set[str]()
 
     def delete(self, path: str) -> None:
@@ -106,14 +105,14 @@ class _Disk:
             moved = [folded for folded in self._files if inside(folded, source)]
         for path, content in map(self._take, moved):
             new = target + path[len(source) :]
-            self._children[_parent(new.lower())] += new.lower() not in self._files
+            self._children[parent(new.lower())] += new.lower() not in self._files
             self._files[new.lower()] = new, content
             self._changed.add(new.lower())
             if link := self._links.pop(path, None):
                 self._links[new] = link.model_copy(update={"path": new})
 
     def _take(self, folded: str) -> tuple[str, str]:
-        self._children[_parent(folded)] -= 1
+        self._children[parent(folded)] -= 1
         self._changed.add(folded)
         return self._files.pop(folded)
 
@@ -127,9 +126,6 @@ class _Disk:
             now=Contents(files=dict(self._files.values()), keys=self._start.now.keys),
             shortcuts=links,
             folders=self._start.folders,
+            quirks=self._start.quirks,
             by_restart=frozenset(self._changed),
         )
-
-
-def _parent(path: str) -> str:
-    return path.rpartition("\\")[0]

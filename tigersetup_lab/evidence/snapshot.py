@@ -4,10 +4,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
+from pydantic import Field, InstanceOf
+
 from ..capabilities import Capability
 from .base import Answers, Model, Probe
 from .files import Shortcut
 from .folders import Folders
+from .quirks import NO_QUIRKS, Quirks
 from .registry import Value
 
 T = TypeVar("T")
@@ -32,6 +35,8 @@ class Snapshot(Model):
     shortcuts: dict[str, Shortcut] = {}
     """The links among the files of `now`."""
     folders: Folders
+    quirks: InstanceOf[Quirks] = Field(NO_QUIRKS, exclude=True)
+    """Those of the lab that took it."""
 
 
 class TakeSnapshot(Probe, Answers[Snapshot]):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from ..evidence.base import Upload
+from ..evidence.paths import leaf
 from .file_names import windows_name
 from .releases import release_versions
 from .technologies import MSI, Technology
@@ -40,7 +41,7 @@ class Installer:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
     def spares_edited(self, path: str) -> bool:
-        return path.rpartition("\\")[2].lower() in self.spared_files
+        return leaf(path).lower() in self.spared_files
 
     @property
     def release_versions(self) -> list[str]:

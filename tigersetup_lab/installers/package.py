@@ -1,6 +1,5 @@
 """The product under test: its installers and its ``lab-matrix.json``."""
 
-import ntpath
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 from ..capabilities import Trait
 from ..errors import InputError
 from ..evidence.commands import Run
+from ..evidence.paths import parent
 from ..evidence.registry import Scope
 from .installer import Installer
 from .matrix import Layout, Matrix, Switches
@@ -120,7 +120,7 @@ def staged(installer: Installer, role: str, arguments: Sequence[str], **fields: 
     """Return a command that brings its installer along, into a folder of that role's own."""
     uploads = installer.uploads(f"{STAGE}\\{role}")
     # As a double click would.
-    fields.setdefault("working_directory", ntpath.dirname(uploads[0].destination))
+    fields.setdefault("working_directory", parent(uploads[0].destination))
     return installer.technology.command(
         uploads[0].destination, arguments, uploads=uploads, **fields
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..evidence.commands import Run
 from ..evidence.folders import Folders
-from ..evidence.noise import wildcards
+from ..evidence.paths import leaf, split, wildcards
 from ..evidence.registry import Key, Scope
 
 # Windows Installer's codes for "done, but restart", which other installers have adopted.
@@ -24,7 +24,7 @@ class Sweep:
     at_uninstall: bool
 
     def takes(self, path: str, folders: Folders) -> bool:
-        folder, _, name = path.rpartition("\\")
+        folder, name = split(path)
         return bool(
             wildcards(self.name.replace("*.*", "*")).fullmatch(name)
             and wildcards(folders.expand(self.folder)).fullmatch(folder)
@@ -63,7 +63,7 @@ class Technology:
     def uninstall(self, registration: Key, **fields: Any) -> Run | None:
         """Return the silent form of the uninstall that Add/Remove Programs would run."""
         if registration.text("WindowsInstaller") == "1":
-            product_code = registration.key.rpartition("\\")[2]
+            product_code = leaf(registration.key)
             return Run(executable="msiexec", arguments=["/x", product_code, *MSI.silent], **fields)
         quiet, plain = map(registration.text, ("QuietUninstallString", "UninstallString"))
         if not (quiet or plain):

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Literal, Protocol
 
 from ..capabilities import Capability, Support
+from ..evidence.quirks import Quirks
 from .documents import JobResult, SessionClose, VmState
 from .jobs import Job
 from .scenarios.specifications import Specification
@@ -82,6 +83,7 @@ class Lab(Protocol):
     """As in ``--lab``."""
     description: str
     capabilities: Mapping[Capability, Support]
+    quirks: Quirks
     lacks_platforms: frozenset[str]
     """Values of `Installer.requires` that its machines cannot run."""
 

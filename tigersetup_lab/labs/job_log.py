@@ -20,7 +20,7 @@ class Visit:
     def ask(self, *probes: Probe) -> Observations:
         answers = [self.machine.perform(probe) for probe in probes]
         self.answers += answers
-        return Observations(probes, answers)
+        return Observations(probes, answers, self.machine.quirks)
 
     def show_changes(self, label: str, changes: Iterable[Change]) -> None:
         self.changes[label] = [change.document() for change in changes]

@@ -10,6 +10,8 @@ from pydantic import ValidationError
 
 from ..capabilities import Capability
 from ..evidence.base import Answers, DesktopUse, M, Missing, Observed, Probe, Upload
+from ..evidence.quirks import NO_QUIRKS, Quirks
+from ..evidence.snapshot import Snapshot
 
 Answer = dict[str, Any]
 """``label`` and ``kind``, with the probe's ``value`` or its ``error``."""
@@ -40,8 +42,10 @@ class Job:
 class Observations:
     """Looks an answer up by the probe that asked for it: ``seen[probe]``."""
 
-    def __init__(self, probes: Sequence[Probe], answers: Iterable[Answer]) -> None:
-        self._probes = probes
+    def __init__(
+        self, probes: Sequence[Probe], answers: Iterable[Answer], quirks: Quirks = NO_QUIRKS
+    ) -> None:
+        self._probes, self._quirks = probes, quirks
         self._answers = dict(zip(map(id, probes), answers, strict=False))
         self._read: dict[int, Any] = {}
 
@@ -50,7 +54,10 @@ class Observations:
             assert isinstance(probe, Probe)
             if not any(probe is asked for asked in self._probes):
                 return Missing(f"this job did not ask for {probe.label}.")
-            self._read[id(probe)] = _read(probe, probe.label, self._answers.get(id(probe), {}))
+            read = _read(probe, probe.label, self._answers.get(id(probe), {}))
+            if isinstance(read, Snapshot):
+                read.quirks = self._quirks
+            self._read[id(probe)] = read
         return self._read[id(probe)]  # type: ignore[no-any-return]
 
 

@@ -11,7 +11,7 @@ from typing import NoReturn
 from ..capabilities import Capability
 from ..checks.core import Check
 from ..evidence.commands import Command
-from ..evidence.noise import wildcards
+from ..evidence.paths import wildcards
 from ..installers.installer import Installer
 from ..running.row import Row
 

@@ -1,6 +1,5 @@
 """Install, verify and uninstall any installer, learning all about it from snapshots."""
 
-import ntpath
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
@@ -15,8 +14,8 @@ from ..checks.registration import can_uninstall, no_uninstaller, services_quoted
 from ..evidence.base import Probe, collected
 from ..evidence.commands import Command, Run, RunAs, Until
 from ..evidence.files import Identify, Identity, ReadFile, WriteFile
-from ..evidence.folders import inside
 from ..evidence.installation import Installation
+from ..evidence.paths import inside, leaf
 from ..evidence.registry import ProtectKey, ReadKey, Scope
 from ..evidence.restart import restarted, untouched
 from ..evidence.snapshot import Change, Snapshot, TakeSnapshot
@@ -307,7 +306,7 @@ class Lifecycle:
             kind, outcome, plain=role == "uninstaller" and not setup and self._is_plain(over)
         )
         if outcome.end == "left running":
-            residents.update(map(ntpath.basename, outcome.running))
+            residents.update(map(leaf, outcome.running))
         suspected = []
         if self._failed(outcome) and role != "uninstaller":
             lines = [line for log in logs for line in collected(seen[log]).lines]

@@ -7,8 +7,8 @@ leaves nothing to answer, and still cannot be left, is.
 from ..checks import wizard
 from ..checks.core import listed, unproved, worst
 from ..evidence.base import collected
-from ..evidence.folders import inside
 from ..evidence.installation import Installation
+from ..evidence.paths import inside
 from ..evidence.registry import Scope
 from ..evidence.snapshot import Change, TakeSnapshot
 from ..evidence.wizard import AnswerPages, Ending, EndWizard, Walk

@@ -1,11 +1,11 @@
 """Records as terminal text. What the guest said is shown, never obeyed."""
 
-import ntpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ..checks.core import Check, Status, listed, worst
+from ..evidence.paths import common_parent
 from .accepting import ENTRIES, Met, entries_for, written
 from .record import RowRecord
 
@@ -110,7 +110,7 @@ def _finding(group: Sequence[Cause]) -> tuple[str, list[str]]:
     check, subjects = group[0].first, [cause.first.subject or "" for cause in group]
     subject, count, lines = subjects[0], "", [check.message]
     if len(group) > 1:
-        subject, count = ntpath.commonpath(subjects), f"  ({len(group)} findings)"
+        subject, count = common_parent(subjects), f"  ({len(group)} findings)"
         lines.append(
             f"Likewise: {listed((other[len(subject) + 1 :] for other in subjects[1:]), 8)}"
         )

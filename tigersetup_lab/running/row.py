@@ -17,6 +17,7 @@ from ..capabilities import Capability, Support
 from ..checks.acceptance import Acceptances
 from ..checks.core import Check, Status, Verdict, is_true, worst
 from ..evidence.base import EvidenceMissing, Probe
+from ..evidence.quirks import NO_QUIRKS, Quirks
 from ..evidence.snapshot import Change, TakeSnapshot
 from ..installers.matrix import Acceptance
 from ..labs.artifacts import file_name
@@ -40,8 +41,10 @@ class RowEnded(Exception):
 class Step(Observations):
     """What one step observed. ``step[probe]`` is that probe's observation."""
 
-    def __init__(self, probes: Sequence[Probe], document: JobResult) -> None:
-        super().__init__(probes, document.result.answers if document.result else [])
+    def __init__(
+        self, probes: Sequence[Probe], document: JobResult, quirks: Quirks = NO_QUIRKS
+    ) -> None:
+        super().__init__(probes, document.result.answers if document.result else [], quirks)
         self.environment = document.environment or Environment()
 
 
@@ -69,7 +72,11 @@ class Row:
 
         ``row.job("install", install, files)[files].exists`` is what the `Inventory` saw.
         """
-        return Step(probes, self._step(name, Job(file_name(name)[:32], probes), conditions))
+        return Step(
+            probes,
+            self._step(name, Job(file_name(name)[:32], probes), conditions),
+            self.sessions.lab.quirks,
+        )
 
     def scenario(self, name: str, spec: Specification, conditions: Conditions = AS_IT_IS) -> Step:
         """Have the lab run a scenario, and take its checks over under the step's name."""

@@ -5,9 +5,9 @@ from support import run_rows
 
 from tigersetup_lab.checks import wizard
 from tigersetup_lab.errors import InputError
+from tigersetup_lab.evidence.paths import split_command
 from tigersetup_lab.evidence.wizard import Page, Started, Walk
 from tigersetup_lab.guest.desktop.protocol import Box
-from tigersetup_lab.labs.scenarios.inputs import program_of
 from tigersetup_lab.suite.common.combinations import combinations
 from tigersetup_lab.suite.elevation import elevation_checks
 from tigersetup_lab.suite.elevation.probes import ButtonLook, Elevation
@@ -96,7 +96,7 @@ def test_boxes_that_only_touch_do_not_overlap():
     ],
 )
 def test_a_registered_command_is_split_after_its_program(line, parts):
-    assert program_of(line) == parts
+    assert split_command(line) == parts
 
 
 def test_combinations_become_row_ids():

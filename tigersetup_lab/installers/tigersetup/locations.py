@@ -1,8 +1,8 @@
 """Where an installation in one scope keeps each thing."""
 
-import ntpath
 from dataclasses import dataclass
 
+from ...evidence.paths import joined
 from ...evidence.registry import HIVES, UNINSTALL, Scope
 from ..matrix import Layout, Link
 from .contents import Contents, Selection, Shortcut
@@ -63,14 +63,14 @@ class Site:
 
     def path(self, inside: str) -> str:
         """Return the installed place of a path of the package; the empty one is the root."""
-        return ntpath.normpath(ntpath.join(self.root, inside))
+        return joined(self.root, inside)
 
     def link(self, shortcut: Shortcut) -> str | None:
         """Return a shortcut's file, or None if this scope lacks its location."""
         if not (folder := _LINK_FOLDERS[self.scope].get(shortcut.location)):
             return None
         name = shortcut.name + (".url" if shortcut.kind == "url" else ".lnk")
-        return ntpath.normpath(ntpath.join(folder, shortcut.folder, name))
+        return joined(folder, shortcut.folder, name)
 
     def layout(self, options: Selection | None = None) -> Layout:
         wanted = self.contents.selected(options)

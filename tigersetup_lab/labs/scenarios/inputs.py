@@ -1,6 +1,5 @@
 """From a specification's words to an installer and its arguments."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,10 +18,3 @@ def specified_installer(path: str | Path, kind: str) -> Installer:
 
 def log_arguments(template: str | None, path: str) -> list[str]:
     return [word.replace("{path}", path) for word in (template or "").split()]
-
-
-def program_of(command_line: str) -> tuple[str, str]:
-    """Split a registered command after its program, which may be unquoted and hold spaces."""
-    match = re.fullmatch(r'\s*(?:"([^"]*)"|(.*?\.exe)(?!\S)|(\S*))(.*)', command_line, re.I | re.S)
-    assert match
-    return match[1] or match[2] or match[3] or "", match[4].strip()

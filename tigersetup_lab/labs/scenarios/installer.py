@@ -15,16 +15,16 @@ from ...errors import LabError
 from ...evidence.base import EvidenceMissing, Probe, collected
 from ...evidence.commands import Run, RunAs
 from ...evidence.files import Identify, Identity, ReadFile, ReadVersion
-from ...evidence.folders import fold
 from ...evidence.installation import Installation
 from ...evidence.noise import significant
+from ...evidence.paths import fold, leaf, split_command
 from ...evidence.restart import restarted
 from ...evidence.snapshot import Snapshot, TakeSnapshot
 from ...evidence.wizard import EndWizard, StartWizard
 from ...installers.matrix import in_root
 from ...installers.package import log_path, staged
 from ..job_log import Visit
-from .inputs import log_arguments, program_of, specified_installer
+from .inputs import log_arguments, specified_installer
 from .specifications import UNSTATED_VERSION, InstallerSpecification, InteractivePhases, Wizard
 
 
@@ -117,7 +117,7 @@ class InstallerScenario:
         uninstall, entry = self._file.uninstall, installation.registration
         if not (line := entry and entry.text("UninstallString")):
             raise _Stopped  # `sound_registration` has said why.
-        program, rest = program_of(line)
+        program, rest = split_command(line)
         command = Run(name=name, executable=program, arguments=phases.arguments, verbatim=rest)
         self._drive(
             command, phases.uninstall, uninstall.success_exit_codes, uninstall.timeout_minutes
@@ -175,7 +175,7 @@ class InstallerScenario:
             equal("scope", lambda: installation.scope, specification.scope, "the scope"),
             equal(
                 "registration.key",
-                lambda: entry and entry.key.rpartition("\\")[2].lower(),
+                lambda: entry and leaf(entry.key).lower(),
                 specification.registration.key_name.lower(),
                 "the registration's key",
             ),

@@ -16,6 +16,7 @@ from pathlib import Path
 from ...capabilities import Capability, Support
 from ...errors import LabError
 from ...evidence.base import Upload
+from ...evidence.quirks import NO_QUIRKS
 from ..artifacts import file_name
 from ..contract import LabRun, Lease, Work
 from ..documents import LabDocument, LabState, SessionClose, VmState
@@ -41,6 +42,7 @@ class Patience:
 
 class TigerWinLab:
     name = "tigerwinlab"
+    quirks = NO_QUIRKS
     lacks_platforms = frozenset({"ARM64"})
     capabilities: Mapping[Capability, Support] = {
         capability: Support.REAL for capability in Capability if capability not in _ABSENT

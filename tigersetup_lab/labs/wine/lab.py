@@ -21,6 +21,7 @@ from ..run_job import do
 from .host import examine
 from .image import Image
 from .machine import Machine, Supplies
+from .quirks import QUIRKS
 from .scratch import Scratch, require_space
 
 _REAL = (Capability.SNAPSHOT, Capability.PROFILE_NAME)
@@ -39,6 +40,7 @@ class WineLab:
     """Each instance has machines of its own, unless several are given the same `root`."""
 
     name = "wine"
+    quirks = QUIRKS
     lacks_platforms = frozenset({"ARM64", "the .NET Framework"})
 
     def __init__(

@@ -26,6 +26,7 @@ from .cores import Core
 from .hives import blocks, escape
 from .host import Host
 from .image import HIVE_FILES, SHARES, Image
+from .quirks import QUIRKS
 from .sandbox import Sandbox, copy_disk
 from .snapshots import Snapshots
 from .vitals import Vitals
@@ -60,6 +61,8 @@ class Supplies:
 
 class Machine:
     """It boots in the background from the moment it is made."""
+
+    quirks = QUIRKS
 
     def __init__(
         self, supplies: Supplies, folder: Path, baseline: str, conditions: Conditions
@@ -267,7 +270,7 @@ class Machine:
             for path, content in now.files.items()
             if path[-4:].lower() in (".lnk", ".url") and content != FOLDER
         }
-        return Snapshot(was=was, now=now, shortcuts=shortcuts, folders=self._folders)
+        return Snapshot(was=was, now=now, shortcuts=shortcuts, folders=self._folders, quirks=QUIRKS)
 
 
 def _value(answer: Answer) -> Any:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from ...evidence.folders import inside
+from ...evidence.paths import inside
 from ...evidence.snapshot import FOLDER, Contents
 from ...guest.context import HOME
 from . import disk

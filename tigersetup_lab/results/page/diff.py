@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ...evidence.paths import leaf, parent
 from ..record import ChangeRecord
 
 _CONTEXT = 60
@@ -45,7 +46,7 @@ class Diff:
 def _groups(changes: Sequence[ChangeRecord], most: int) -> list[Group]:
     places: dict[str, list[ChangeRecord]] = {}
     for change in sorted(changes, key=lambda change: (change.before is None, change.subject)):
-        places.setdefault(change.subject.rpartition("\\")[0], []).append(change)
+        places.setdefault(parent(change.subject), []).append(change)
     shown = list(places.items())[: most // 4 + 1]
     each = max(most // max(len(shown), 1), 3) if len(changes) > most else most
     return [
@@ -55,7 +56,7 @@ def _groups(changes: Sequence[ChangeRecord], most: int) -> list[Group]:
 
 
 def _line(change: ChangeRecord) -> Line:
-    sign, name = change.sign, change.subject.rpartition("\\")[2]
+    sign, name = change.sign, leaf(change.subject)
     if change.what != "value":
         return Line(sign, name if change.what == "file" else f"{name}\\")
     if change.before is None or change.after is None:

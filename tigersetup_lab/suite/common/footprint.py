@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from ...checks.core import Check, Verdict, fault, holds, judge, judge_each
 from ...evidence.base import Observed, Probe, collected
 from ...evidence.files import Folder, Inventory, ReadShortcut
-from ...evidence.noise import wildcards
+from ...evidence.paths import wildcards
 from ...evidence.registry import UNINSTALL, ReadKey, ReadVariable
 from ...installers.technologies import Technology
 from ...running.row import Step

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PureWindowsPath
 
 from ...capabilities import Capability
+from ...evidence.paths import leaf, parent
 from ...evidence.registry import Scope
 from ...installers.matrix import Layout, Link
 from ...installers.package import Package
@@ -58,7 +58,7 @@ def _from_trial(lifecycle: Lifecycle, scope: Scope) -> tuple[Layout, list[str]]:
     portable = trial.after.folders.portable
     layout = Layout(
         root=portable(trial.root or "%ProgramFiles%"),
-        registration_key=trial.registration.key.rpartition("\\")[2] if trial.registration else None,
+        registration_key=leaf(trial.registration.key) if trial.registration else None,
         path_entries=[portable(entry) for entry in trial.path_entries(scope)],
         shortcuts=[
             Link(path=portable(link.path), target=portable(link.target))
@@ -107,7 +107,7 @@ def installer_scenario(
                 spec.ExpectedShortcut(
                     path=link.path,
                     target=layout.resolved(link.target),
-                    verify_parent_folder=PureWindowsPath(link.path).parent.name.lower()
+                    verify_parent_folder=leaf(parent(link.path)).lower()
                     not in _SHARED_LINK_FOLDERS,
                 )
                 for link in layout.shortcuts

@@ -1,14 +1,13 @@
 """The shield, the prompt, and the hand-over to an elevated child and back."""
 
 import colorsys
-import ntpath
 from dataclasses import replace
 
 from ...checks.core import Verdict, fault, holds, judge, listed
 from ...checks.wizard import how_it_stopped
 from ...evidence.base import EvidenceMissing, Observed, collected
 from ...evidence.commands import Command
-from ...evidence.folders import fold
+from ...evidence.paths import fold, leaf, parent
 from ...evidence.wizard import Ending, Started, Walk
 from ...installers.tigersetup.json_output import Inspection, Outcome
 from .probes import ButtonLook, Elevation, Parent
@@ -105,8 +104,8 @@ def one_elevated_child(elevation: Observed[Elevation], start: Observed[Started])
     strangers = [
         process
         for process in elevated
-        if ntpath.basename(path := fold(process.executable)) != ntpath.basename(installer)
-        and not ntpath.dirname(path).endswith(r":\windows\system32")
+        if leaf(path := fold(process.executable)) != leaf(installer)
+        and not parent(path).endswith(r":\windows\system32")
     ]
     sound = [p for p in children if p.integrity == "high" and "--elevated-result" in p.command_line]
     return holds(

@@ -1,6 +1,5 @@
 """Launch after install, judged from the report that the launched program writes about itself."""
 
-import ntpath
 import re
 from collections.abc import Sequence
 
@@ -11,7 +10,7 @@ from ...checks.wizard import FINISHED
 from ...evidence.base import EvidenceMissing, Observed
 from ...evidence.commands import Command
 from ...evidence.files import TextFile
-from ...evidence.folders import fold
+from ...evidence.paths import fold, joined, leaf, parent
 from ...evidence.wizard import Ending, Started, Walk
 from ...installers.matrix import explain
 from ...installers.tigersetup.contents import Document, Launch
@@ -109,7 +108,7 @@ def as_desktop_user(launched: Observed[Launched], start: Observed[Started]) -> V
     if not (signed_in := start.session.user):
         raise EvidenceMissing("the lab did not say who is signed in.")
     user = _report(launched).user
-    same = ntpath.basename(user).lower() == ntpath.basename(signed_in).lower()
+    same = leaf(user).lower() == leaf(signed_in).lower()
     return holds(same, f"the program to run as {signed_in}", user)
 
 
@@ -138,8 +137,8 @@ def in_directory(
     launched: Observed[Launched], offer: Launch, inspect: Observed[Command]
 ) -> Verdict:
     declared = offer.working_directory
-    inside = ntpath.dirname(offer.executable) if declared is None else declared
-    wanted = ntpath.normpath(ntpath.join(_install_root(inspect), inside))
+    inside = parent(offer.executable) if declared is None else declared
+    wanted = joined(_install_root(inspect), inside)
     found = _report(launched).working_directory
     return holds(fold(found) == fold(wanted), f"the working directory {wanted}", found)
 

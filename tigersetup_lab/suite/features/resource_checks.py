@@ -6,7 +6,8 @@ from typing import Any
 from ...checks.core import Check, Verdict, fault, holds, judge, judge_each, unproved
 from ...checks.tigersetup import Seen
 from ...evidence.base import Observed, Probe
-from ...evidence.folders import ReadFolders, fold
+from ...evidence.folders import ReadFolders
+from ...evidence.paths import fold
 from ...installers.tigersetup.contents import Selection
 from ...installers.tigersetup.locations import Site
 from .resource_probes import Resolution

@@ -4,7 +4,6 @@ Nothing here says what an absent resource looks like. That is whatever the machi
 install, so a variable that had another value must have it back.
 """
 
-import ntpath
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ from typing import Any
 
 from ...evidence.base import Probe
 from ...evidence.files import Folder, Inventory, ReadShortcut, Shortcut
-from ...evidence.folders import fold
+from ...evidence.paths import fold, joined, leaf, parent
 from ...evidence.registry import VARIABLES, Key, ReadKey
 from ...installers.tigersetup.builder import Release
 from ...installers.tigersetup.contents import Gated, Handler, RegistryValue, Selection
@@ -96,7 +95,7 @@ def keys_above(values: Sequence[Resource]) -> list[Resource]:
 
 
 def _in_root(path: str) -> str:
-    return ntpath.normpath(ntpath.join(ROOT, path))
+    return joined(ROOT, path)
 
 
 def _value(
@@ -185,7 +184,7 @@ def shortcuts(site: Site) -> Iterator[Resource]:
         if not (file := site.link(link)):
             continue
         code = "shortcut." + ("url" if link.kind == "url" else link.location.replace("-", ""))
-        codes = Codes(code, code, f"removed.shortcut.{dotted(ntpath.basename(file))}")
+        codes = Codes(code, code, f"removed.shortcut.{dotted(leaf(file))}")
         target = _in_root(link.target)
         opens: Facts = {"target": target, "arguments": link.arguments}
         whole = Resource(codes, [link], file, ReadShortcut(path=file), read, opens)
@@ -193,7 +192,7 @@ def shortcuts(site: Site) -> Iterator[Resource]:
             yield replace(whole, facts={"url": link.url})
             continue
         stated = link.working_directory
-        folder = _in_root(stated) if stated else ntpath.dirname(target)
+        folder = _in_root(stated) if stated else parent(target)
         yield whole
         for code, field, fact in (
             ("shortcut.workingdirectory", "working_directory", folder),
@@ -287,7 +286,7 @@ def _capabilities(site: Site) -> Iterator[Resource]:
 def _app_paths(site: Site) -> Iterator[Resource]:
     for entry in site.contents.app_paths:
         program = _in_root(entry.executable)
-        key = rf"{site.software}\{APP_PATHS}\{ntpath.basename(program)}"
+        key = rf"{site.software}\{APP_PATHS}\{leaf(program)}"
         yield _value(Codes("apppaths.registered"), [entry], key, "", program)
         yield from _keys("apppaths.absent", [entry], key)
 

@@ -4,7 +4,6 @@ The chain keeps the selection that the engine should have recorded. Every expect
 that selection and from the package, so a row states only what it does and how that must end.
 """
 
-import ntpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +13,7 @@ from ...checks.tigersetup import no_folder, no_installation, shipped_files, veri
 from ...evidence.base import Missing, Observed, Probe
 from ...evidence.commands import Command, Run, RunAs
 from ...evidence.files import Inventory, ReadFile, RemoveFile, WriteFile
+from ...evidence.paths import leaf
 from ...evidence.registry import VARIABLES, DeleteValue, Scope, WriteValue
 from ...installers.tigersetup.contents import Action, Selection
 from ...installers.tigersetup.package import TigerSetup, log_of
@@ -156,7 +156,7 @@ class Features:
         return Survey(site, resources(release, site, elevated=self.run_as != "interactiveUser"))
 
     def _resolve(self, program: str) -> ResolveName:
-        return ResolveName(name=ntpath.basename(program), run_as=self.run_as)
+        return ResolveName(name=leaf(program), run_as=self.run_as)
 
     def _change(
         self,
@@ -287,5 +287,5 @@ def _ended(command: Observed[Command], name: str, ends: Ending) -> Check:
 def _markers(seen: Step, markers: dict[str, ReadFile], ran: dict[str, str]) -> Iterator[Check]:
     for action, file in markers.items():
         code = f"actions.{'marker' if action in ran else 'nomarker'}"
-        name = dotted(ntpath.basename(file.path))
+        name = dotted(leaf(file.path))
         yield action_checks.file_exists(f"{code}.{name}", seen[file], action in ran)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ...checks.core import Check, Verdict, holds, judge, listed, shortened
 from ...evidence.base import Observed
 from ...evidence.files import Folder, TextFile
-from ...evidence.folders import fold
+from ...evidence.paths import fold
 from ...evidence.registry import Appended, Variable
 
 

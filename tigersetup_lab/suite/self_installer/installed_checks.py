@@ -1,6 +1,5 @@
 """What TigerSetup's own installer leaves on a machine, and what it must leave alone."""
 
-import ntpath
 import re
 from collections.abc import Collection
 
@@ -8,7 +7,8 @@ from ...checks.core import Verdict, holds, judge, listed, shortened
 from ...evidence.base import Observed
 from ...evidence.commands import Command
 from ...evidence.files import Folder, Remains, Shortcut, VersionInfo
-from ...evidence.folders import Folders, fold
+from ...evidence.folders import Folders
+from ...evidence.paths import fold, leaf
 from ...evidence.registry import Scope, Variable
 from ...installers.tigersetup.json_output import Inspection, Outcome
 from ...installers.tigersetup.locations import Site
@@ -64,7 +64,7 @@ def stamped(file: Observed[VersionInfo], version: str) -> Verdict:
         (file.product_version, file.file_version) == (version, f"{version}.0"),
         f"product version {version} and file version {version}.0 in {file.path}",
         f"{file.product_version} and {file.file_version}" if file.exists else "no such file",
-        subject=ntpath.basename(file.path),
+        subject=leaf(file.path),
     )
 
 
@@ -106,7 +106,7 @@ def shows_own_icon(link: Observed[Shortcut]) -> Verdict:
         link.exists and own,
         f"{link.path} to show its target's icon",
         f"that of {link.icon}" if link.exists else "no such link",
-        subject=ntpath.basename(link.path),
+        subject=leaf(link.path),
     )
 
 

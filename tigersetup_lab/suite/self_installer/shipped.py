@@ -1,9 +1,9 @@
 """What TigerSetup's own installer ships: a command, a shell for it, and its help in two forms."""
 
-import ntpath
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from ...evidence.paths import parent
 from ...installers.tigersetup.contents import Shortcut
 from ...installers.tigersetup.locations import Site
 
@@ -57,4 +57,4 @@ class Menu:
 
     @property
     def folder(self) -> str:
-        return ntpath.dirname(self.file(self.shell))
+        return parent(self.file(self.shell))

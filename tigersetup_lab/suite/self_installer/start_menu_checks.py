@@ -1,6 +1,5 @@
 """What a person finds after TigerSetup is installed: its icons, its shell and its help."""
 
-import ntpath
 import re
 from collections.abc import Iterator, Sequence
 
@@ -8,7 +7,8 @@ from ...checks.commands import how_it_ended
 from ...checks.core import Check, Verdict, fault, holds, judge, listed, shortened, unproved
 from ...evidence.base import EvidenceMissing, Missing, Observed, collected
 from ...evidence.commands import Command
-from ...evidence.folders import Folders, fold
+from ...evidence.folders import Folders
+from ...evidence.paths import fold, leaf
 from .installed_checks import names_version
 from .shipped import Menu
 from .start_menu_probes import Document, Icon, Line, Opened, Reply, Requests, Screen, ShellVisit
@@ -47,7 +47,7 @@ def shell_checks(
     yield _answers_path("shell.resolves", visit, ask.where, folders, menu.program)
     yield _answers_path("shell.cwd", visit, ask.directory, folders, "%USERPROFILE%")
     reference = [usage, "Commands:", "build", "--help-brief"]
-    places = [root, menu.pdf.name, *(ntpath.basename(m.target) for m in (menu.pdf, menu.markdown))]
+    places = [root, menu.pdf.name, *(leaf(m.target) for m in (menu.pdf, menu.markdown))]
     yield _answers("shell.help.full", visit, ask.full, folders, reference)
     yield _answers("shell.help.nolocation", visit, ask.full, folders, never=places)
     yield _answers("shell.help.build", visit, ask.build, folders, [usage, "build", "--fast"])

@@ -1,6 +1,5 @@
 """The groups of readings and checks that the self-installer's rows share."""
 
-import ntpath
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
@@ -10,6 +9,7 @@ from ...evidence.base import Missing
 from ...evidence.commands import RunAs
 from ...evidence.files import AwaitGone, Inventory, ReadShortcut
 from ...evidence.folders import ReadFolders
+from ...evidence.paths import leaf
 from ...evidence.registry import ReadKey, ReadVariable, Scope
 from ...installers.tigersetup.contents import Selection
 from ...installers.tigersetup.package import TigerSetup
@@ -155,4 +155,4 @@ def _expect_icons(part: Part, menu: Menu) -> None:
 
 
 def _names(menu: Menu) -> list[str]:
-    return [ntpath.basename(menu.file(link)) for link in menu.links]
+    return [leaf(menu.file(link)) for link in menu.links]
