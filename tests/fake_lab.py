@@ -1,5 +1,6 @@
 """A lab with no machines, for testing the plugin. It answers commands and remembers its calls."""
 
+from tigersetup_lab import Quirks
 from tigersetup_lab.capabilities import Capability, Support
 from tigersetup_lab.labs.contract import LabRun
 from tigersetup_lab.labs.documents import JobResult, SessionClose
@@ -8,6 +9,7 @@ from tigersetup_lab.labs.documents import JobResult, SessionClose
 class FakeLab:
     name = "fake"
     description = "a fake lab"
+    quirks = Quirks()
     lacks_platforms = frozenset()
 
     def __init__(self):

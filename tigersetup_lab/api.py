@@ -5,9 +5,22 @@ What neither this list nor the manual names may change.
 
 from .baselines import SERVER2019, WIN10, WIN11
 from .capabilities import Capability, Trait
+from .checks.commands import no_dialog
 from .checks.core import Check, Verdict, fault, holds, judge, judge_each
+from .checks.disturbance import (
+    cut_in_time,
+    file_to_kill_at,
+    files_spared,
+    files_to_hold,
+    replaced_or_refused,
+    rolled_back,
+    swept,
+    unless_msi_recovers,
+)
+from .checks.registration import one_entry
+from .checks.relocation import as_plain, default_unnamed, in_folder, profile_whole
 from .evidence.base import Missing, Observed
-from .evidence.commands import Run
+from .evidence.commands import Run, Until
 from .evidence.files import (
     HoldOpen,
     Inventory,
@@ -18,17 +31,23 @@ from .evidence.files import (
     WriteFile,
 )
 from .evidence.installation import Installation
-from .evidence.registry import DeleteValue, ReadKey, ReadVariable, Scope, WriteValue
+from .evidence.paths import fold
+from .evidence.quirks import Quirks
+from .evidence.registry import VARIABLES, DeleteValue, ReadKey, ReadVariable, Scope, WriteValue
 from .installers.package import Package
 from .labs.contract import Conditions
+from .lifecycle.attempts import Attempt
 from .lifecycle.steps import Lifecycle
+from .lifecycle.wizard_install import WizardInstall
 from .plugin.declaring import case
 from .running.row import Row, Step
 
 __all__ = [
     "SERVER2019",
+    "VARIABLES",
     "WIN10",
     "WIN11",
+    "Attempt",
     "Capability",
     "Check",
     "Conditions",
@@ -40,6 +59,7 @@ __all__ = [
     "Missing",
     "Observed",
     "Package",
+    "Quirks",
     "ReadFile",
     "ReadKey",
     "ReadShortcut",
@@ -51,12 +71,29 @@ __all__ = [
     "Scope",
     "Step",
     "Trait",
+    "Until",
     "Verdict",
+    "WizardInstall",
     "WriteFile",
     "WriteValue",
+    "as_plain",
     "case",
+    "cut_in_time",
+    "default_unnamed",
     "fault",
+    "file_to_kill_at",
+    "files_spared",
+    "files_to_hold",
+    "fold",
     "holds",
+    "in_folder",
     "judge",
     "judge_each",
+    "no_dialog",
+    "one_entry",
+    "profile_whole",
+    "replaced_or_refused",
+    "rolled_back",
+    "swept",
+    "unless_msi_recovers",
 ]

@@ -3,6 +3,7 @@
 import pytest
 
 from tigersetup_lab import (
+    VARIABLES,
     Capability,
     Conditions,
     HoldOpen,
@@ -10,14 +11,25 @@ from tigersetup_lab import (
     Package,
     Row,
     Trait,
+    Until,
     WriteFile,
     WriteValue,
+    as_plain,
+    cut_in_time,
+    default_unnamed,
+    file_to_kill_at,
+    files_spared,
+    files_to_hold,
+    fold,
+    in_folder,
+    no_dialog,
+    one_entry,
+    profile_whole,
+    replaced_or_refused,
+    rolled_back,
+    swept,
+    unless_msi_recovers,
 )
-from tigersetup_lab.checks import disturbance, registration, relocation
-from tigersetup_lab.checks.commands import no_dialog
-from tigersetup_lab.evidence.commands import Until
-from tigersetup_lab.evidence.paths import fold
-from tigersetup_lab.evidence.registry import VARIABLES
 
 pytestmark = pytest.mark.lab_row(needs=[Capability.SNAPSHOT])
 
@@ -48,7 +60,7 @@ def test_upgrade(row: Row, package: Package, lifecycle: Lifecycle) -> None:
         row.untested("that settings survive, since lab-matrix.json names no settingsFile")
     if len(upgraded.registrations) > max(len(fresh.registrations), 1):
         # With both versions installed, every further finding would only repeat this one.
-        row.add(registration.one_entry("registration.count", upgraded), under="upgrade")
+        row.add(one_entry("registration.count", upgraded), under="upgrade")
         row.end()
     lifecycle.verify(upgraded, "upgrade")
     lifecycle.uninstall(upgraded)
@@ -69,9 +81,10 @@ def test_long_path(row: Row, lifecycle: Lifecycle) -> None:
             for key in VARIABLES.values()
         ]
         installed = lifecycle.install(f"install-{name}", *seeds)
-        if installed.by_windows_installer and any(map(installed.path_entries, VARIABLES)):
+        keeps_type = installed.by_windows_installer and installed.quirks.msi_keeps_path_type
+        if keeps_type and any(map(installed.path_entries, VARIABLES)):
             row.untested(
-                "the type that Windows Installer gives PATH, since Wine's never changes it"
+                "the type that Windows Installer gives PATH, since the lab's never changes it"
             )
         lifecycle.uninstall(installed, f"uninstall-{name}")
 
@@ -87,11 +100,11 @@ def test_user_files(row: Row, package: Package, lifecycle: Lifecycle) -> None:
         attempt = lifecycle.attempt("install-again")
     additions = (WriteFile(path=path, text="mine") for path in later)
     removal = lifecycle.uninstall(lifecycle.judge(attempt), "uninstall", *additions, kept=later)
-    kept = disturbance.files_spared("damage.lost", later, removal.start, removal.installation)
-    sweeps, folders = package.installer.technology.sweeps, attempt.installation.folders
+    kept = files_spared("damage.lost", later, removal.start, removal.installation)
+    sweeps, installed = package.installer.technology.sweeps, attempt.installation
     first, last = [s for s in sweeps if s.at_install], [s for s in sweeps if s.at_uninstall]
-    row.add(disturbance.swept("damage.lost", earlier, first, folders), under="install")
-    row.add(kept, disturbance.swept("damage.lost", later, last, folders), under="uninstall")
+    row.add(swept("damage.lost", earlier, first, installed), under="install")
+    row.add(kept, swept("damage.lost", later, last, installed), under="uninstall")
 
 
 @pytest.mark.lab_row(needs=[Trait.FOLDER_CHOICE])
@@ -103,14 +116,14 @@ def test_spaced_folder(row: Row, lifecycle: Lifecycle) -> None:
     attempt = lifecycle.attempt("install", folder=folder)
     if lifecycle.refused(attempt):
         left = lifecycle.residue(attempt.installation)
-        row.add(disturbance.rolled_back("rollback", left), under="install")
+        row.add(rolled_back("rollback", left), under="install")
     installed = lifecycle.judge(attempt)
     if fold(installed.root or "") == fold(fresh.root or ""):
         row.skip("the installer ignores the switch that chooses its folder")
     row.add(
-        relocation.in_folder("folder.used", installed, folder),
-        relocation.default_unnamed("folder.used", fresh, installed),
-        relocation.as_plain(fresh, installed, lifecycle.incidental(fresh)),
+        in_folder("folder.used", installed, folder),
+        default_unnamed("folder.used", fresh, installed),
+        as_plain(fresh, installed, lifecycle.incidental(fresh)),
         under="install",
     )
     lifecycle.verify(installed)
@@ -123,8 +136,8 @@ def test_unicode_profile(row: Row, lifecycle: Lifecycle) -> None:
     fresh = lifecycle.reference()
     installed = lifecycle.install(conditions=Conditions(profile="Zoë Ωμέγα Жук"))
     row.add(
-        relocation.as_plain(fresh, installed, lifecycle.incidental(fresh)),
-        relocation.profile_whole("profile.named", installed),
+        as_plain(fresh, installed, lifecycle.incidental(fresh)),
+        profile_whole("profile.named", installed),
         under="install",
     )
     lifecycle.verify(installed)
@@ -136,7 +149,7 @@ def test_locked_file(row: Row, lifecycle: Lifecycle) -> None:
     """With a file held open, the upgrade completes, or fails and leaves the old version."""
     fresh = lifecycle.reference()
     old = lifecycle.install_previous()
-    files = disturbance.files_to_hold(lifecycle.differences(fresh, old), fresh)
+    files = files_to_hold(lifecycle.differences(fresh, old), fresh)
     if not files:
         row.skip("the two versions have no file in common that differs")
     for held in files:
@@ -146,14 +159,11 @@ def test_locked_file(row: Row, lifecycle: Lifecycle) -> None:
         row.add(no_dialog("dialog", command), under="upgrade")
         if command.dialog:
             row.end()
-        outcome = disturbance.replaced_or_refused(
+        outcome = replaced_or_refused(
             "locked.reported", command, lifecycle.successes, held, fresh, found
         )
         checks = [outcome, *lifecycle.kept_working(attempt)]
-        if fresh.by_windows_installer:
-            checks = disturbance.by_wines_msiexec(
-                checks, "replaces an open file at the next restart"
-            )
+        checks = unless_msi_recovers(checks, fresh, "replaces an open file at the next restart")
         if not row.add(checks, under="upgrade"):
             row.end()
 
@@ -161,15 +171,14 @@ def test_locked_file(row: Row, lifecycle: Lifecycle) -> None:
 def test_killed(row: Row, lifecycle: Lifecycle) -> None:
     """A rerun after a kill in mid-install converges."""
     fresh = lifecycle.reference()
-    trigger = disturbance.file_to_kill_at(fresh, lifecycle.incidental(fresh))
+    trigger = file_to_kill_at(fresh, lifecycle.incidental(fresh))
     if trigger is None:
         row.skip("the installer writes no file to time the kill by")
     cut = lifecycle.attempt("killed", until=Until(path=trigger, exact=True))
     undone = [change.subject for change in lifecycle.differences(fresh, cut.installation)]
-    row.add(disturbance.cut_in_time("landed", cut.command, undone), under="killed")
+    row.add(cut_in_time("landed", cut.command, undone), under="killed")
     checks = lifecycle.compared(lifecycle.install("rerun", over=cut.installation))
-    if fresh.by_windows_installer:
-        checks = disturbance.by_wines_msiexec(checks, "first rolls an interrupted install back")
+    checks = unless_msi_recovers(checks, fresh, "first rolls an interrupted install back")
     row.add(checks, under="rerun")
 
 
@@ -180,7 +189,7 @@ def test_per_user(row: Row, package: Package, lifecycle: Lifecycle) -> None:
     installed = lifecycle.judge(lifecycle.attempt("install", scope="user"))
     unmoved = installed.scope == "machine" and installed.hive == fresh.hive
     if unmoved and Trait.MACHINE_SCOPE in package.traits:
-        if package.installer.technology.kind == "msi":
+        if package.installer.technology.kind == "msi" and installed.quirks.msi_ignores_per_user:
             row.skip(
                 "the lab lacks a Windows Installer that obeys MSIINSTALLPERUSER", lacking="lab"
             )
@@ -202,6 +211,6 @@ def test_offline(row: Row, lifecycle: Lifecycle) -> None:
             # The network is the cause only if the install works with it.
             lifecycle.reference()
         left = lifecycle.residue(attempt.installation)
-        row.add(disturbance.rolled_back("rollback", left), under="install")
+        row.add(rolled_back("rollback", left), under="install")
     else:
         lifecycle.verify(lifecycle.judge(attempt))

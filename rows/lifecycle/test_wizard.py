@@ -2,8 +2,7 @@
 
 import pytest
 
-from tigersetup_lab import Capability, Lifecycle, Row, Trait
-from tigersetup_lab.lifecycle.wizard_install import WizardInstall
+from tigersetup_lab import Capability, Lifecycle, Row, Trait, WizardInstall
 
 
 @pytest.mark.lab_row(needs=[Capability.SNAPSHOT, Trait.WIZARD])

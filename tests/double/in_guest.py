@@ -2,8 +2,9 @@
 
 from dataclasses import asdict, is_dataclass
 
-from .desktop import processes, simulation
+from .desktop import processes
 from .desktop.native import NativeDesktop
+from .wine import simulation
 
 
 def act(context, *, run_as, method, hwnd, arguments):

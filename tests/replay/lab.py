@@ -15,6 +15,7 @@ from tigersetup_lab.labs.contract import LabRun
 from tigersetup_lab.labs.documents import JobResult, SessionClose, VmState
 from tigersetup_lab.labs.jobs import Job
 from tigersetup_lab.labs.run_job import do
+from tigersetup_lab.labs.wine.quirks import QUIRKS
 from tigersetup_lab.results.saved import SavedRun
 from tigersetup_lab.running.lab_checks import adopted
 
@@ -70,6 +71,7 @@ class Clock:
 class ReplayLab:
     def __init__(self, folder, real):
         self.name, self.description = real.name, real.description
+        self.quirks = real.quirks
         self.capabilities, self.lacks_platforms = real.capabilities, real.lacks_platforms
         self.clock = Clock()
         self.records = {record.row: record for record in SavedRun(folder).records}
@@ -177,6 +179,8 @@ class ReplayLab:
 
 
 class _Machine:
+    quirks = QUIRKS
+
     used = True
 
     def __init__(self, recording, replaced):

@@ -38,7 +38,6 @@ def no_dialog(command: Observed[Command]) -> Verdict:
         f'it waiting on "{dialog.title}": "{shortened(dialog.text)}" '
         f"[{', '.join(dialog.buttons)}] (picture: {dialog.picture})",
         subject=shortened(" ".join(dialog.text.split()), 80) or dialog.title,
-        remedy="Give the question a silent answer: /SD in NSIS, SuppressibleMsgBox in Inno Setup.",
     )
 
 
@@ -60,10 +59,17 @@ def exited(
         f"exit code {' or '.join(map(str, codes))} from {shortened(command.command_line)}",
         how_it_ended(command),
         subject=subject,
-        remedy="Exit with 0 when the work is done; if it is not, the log says why."
-        if command.end == "exited"
-        else None,
     )
+
+
+@judge
+def landed(command: Observed[Command], *, held: bool = False) -> Verdict:
+    """An installer that is `held` at its fault point cannot outrun the cut."""
+    if command.end == "triggered":
+        return Verdict("PASS", f"The installer was interrupted after {command.seconds:.2f} s.")
+    if command.end == "exited" and command.exit_code == 0 and not held:
+        return unproved("The installer finished before the cut, so this proved nothing.")
+    return holds(False, "the installer to reach the cut", how_it_ended(collected(command)))
 
 
 def how_it_ended(command: Command) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ..evidence.folders import Folders
-from ..evidence.installation import path_scope
+from ..evidence.installation import Installation, path_scope
 from ..evidence.noise import significant, without, without_empty
 from ..evidence.paths import fold, leaf, wildcards
 from ..evidence.snapshot import Change, Snapshot
@@ -25,8 +25,6 @@ _SETTINGS = (
     *("*.ini", "*.cfg", "*.conf", "*.toml", "*.yml", "*.yaml"),
     *(f"*{word}*.{kind}" for word in ("settings", "config", "pref") for kind in ("json", "xml")),
 )
-_TIDY = "Remove what the earlier install left and this one does not need."
-_COMPLETE = "Install everything, whatever an earlier run left; or exit with a failure code."
 
 
 def differences(fresh: Snapshot, found: Snapshot, ignored: Sequence[str] = ()) -> list[Change]:
@@ -71,15 +69,16 @@ def without_digits(name: str) -> str:
     return re.sub(r"[\da-f]{4,}|\d+", "0", name.lower())
 
 
-def converged(changes: Sequence[Change], folders: Folders, *, by_msi: bool = False) -> list[Check]:
+def converged(changes: Sequence[Change], fresh: Installation) -> list[Check]:
     """Judge the list that `differences` gave."""
-    # Wine's msiexec leaves empty folders that Windows' removes.
-    found = without_empty(changes, lambda change: by_msi and change.how == "added")
+    folders = fresh.folders
+    unjudged = fresh.by_windows_installer and fresh.quirks.msi_leaves_empty_folders
+    found = without_empty(changes, lambda change: unjudged and change.how == "added")
     others = [change for change in found if not path_scope(change)]
     extra, missing = (outermost(c for c in others if c.how == how) for how in ("added", "removed"))
     return [
-        *_none_extra("converge.extra", extra, folders, _extra, _TIDY),
-        *_none_missing("converge.missing", missing, folders, _missing, _COMPLETE),
+        *_none_extra("converge.extra", extra, folders, _extra),
+        *_none_missing("converge.missing", missing, folders, _missing),
         *_different("converge.different", [c for c in others if c.how == "changed"], folders),
         *_same_path("converge.path", changes, folders),
     ]
@@ -109,7 +108,6 @@ def _different(different: list[Change], folders: Folders) -> Iterator[Verdict]:
             f"{change.subject} as after a fresh install, {described(change, change.before)}",
             described(change, change.after),
             subject=folders.portable(change.subject),
-            remedy="Replace it, and exit with a failure code if that is not possible.",
         )
 
 
@@ -124,5 +122,4 @@ def _same_path(changes: Sequence[Change], folders: Folders) -> Iterator[Verdict]
                     "as after a fresh install",
                     "it missing" if folded in fresh else "it there",
                     subject=folders.portable(entry),
-                    remedy="Leave PATH as a fresh install does, whatever was installed before.",
                 )

@@ -19,6 +19,7 @@ from pydantic import Field, field_validator
 
 from ..evidence.base import EvidenceMissing, Model, collected
 from ..evidence.commands import Command
+from .catalogue import catalogue
 
 P = ParamSpec("P")
 Status = Literal["PASS", "WARN", "FAIL"]
@@ -44,6 +45,13 @@ class Check(Model):
         """A guest's JSON can hold half a surrogate pair, which UTF-8 cannot."""
         return text and text.encode(errors="backslashreplace").decode()
 
+    def advised(self, *technologies: str) -> "Check":
+        """Give a finding the catalogue's remedy, unless it has a more exact one."""
+        known = self.status != "PASS" and self.about == "installer" and catalogue().get(self.rule)
+        if self.remedy or not known:
+            return self
+        return self.model_copy(update={"remedy": known.remedy_for(*technologies) or None})
+
     def under(self, prefix: str) -> "Check":
         update = {"name": f"{prefix}/{self.name}", "code": f"{prefix}.{self.code}"}
         return self.model_copy(update=update)
@@ -60,7 +68,12 @@ class Verdict:
     about: Literal["installer", "lab"] = "installer"
 
     def coded(self, code: str) -> Check:
-        return Check(name=code.replace(".", " "), code=code, rule=code, **vars(self))
+        """Give it a code. What the catalogue calls a warning does not fail."""
+        known = (
+            catalogue().get(code) if (self.status, self.about) == ("FAIL", "installer") else None
+        )
+        weighed = replace(self, status="WARN") if known and known.severity == "warning" else self
+        return Check(name=code.replace(".", " "), code=code, rule=code, **vars(weighed))
 
 
 def is_true(condition: object) -> bool:

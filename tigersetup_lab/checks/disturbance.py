@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator, Sequence
 
 from ..evidence.base import Observed, collected
 from ..evidence.commands import Command
-from ..evidence.folders import Folders
 from ..evidence.installation import Installation
 from ..evidence.paths import fold, wildcards
 from ..evidence.snapshot import Change, Snapshot
@@ -12,7 +11,7 @@ from ..installers.technologies import Sweep
 from .commands import how_it_ended
 from .convergence import looks_like_settings
 from .core import Check, Verdict, fault, holds, judge, judge_each, listed, unproved
-from .leftovers import SPARE, when
+from .leftovers import when
 
 
 def _contents(snapshot: Snapshot) -> dict[str, str]:
@@ -20,7 +19,7 @@ def _contents(snapshot: Snapshot) -> dict[str, str]:
 
 
 def _disturbed(
-    paths: Sequence[str], earlier: Installation, later: Installation, remedy: str
+    paths: Sequence[str], earlier: Installation, later: Installation
 ) -> Iterator[tuple[str, Verdict]]:
     before, after = _contents(earlier.after), _contents(later.after)
     for path in paths:
@@ -30,18 +29,19 @@ def _disturbed(
             found = "other content" if fold(path) in after else "the file gone"
             found += when(later.after, path)
             subject = earlier.folders.portable(path)
-            yield path, fault(f"{path} to survive unchanged", found, subject=subject, remedy=remedy)
+            yield path, fault(f"{path} to survive unchanged", found, subject=subject)
 
 
 @judge_each("Each file is still there, unchanged.")
 def files_spared(paths: Sequence[str], earlier: Installation, later: Installation) -> list[Verdict]:
-    return [verdict for _, verdict in _disturbed(paths, earlier, later, SPARE)]
+    return [verdict for _, verdict in _disturbed(paths, earlier, later)]
 
 
 def swept(
-    code: str, paths: Sequence[str], sweeps: Sequence[Sweep], folders: Folders
+    code: str, paths: Sequence[str], sweeps: Sequence[Sweep], installed: Installation
 ) -> list[Check]:
-    """Report those of the user's files that survive only because Wine ignores a wildcard."""
+    """Report those of the user's files that survive only because the lab ignores a wildcard."""
+    folders = installed.folders
     return [
         fault(
             f"{path} to survive",
@@ -51,7 +51,7 @@ def swept(
         ).coded(code)
         for path in paths
         for sweep in sweeps
-        if sweep.takes(path, folders)
+        if installed.quirks.msi_ignores_wildcards and sweep.takes(path, folders)
     ]
 
 
@@ -59,13 +59,12 @@ def swept(
 def settings_kept(
     paths: Sequence[str], earlier: Installation, later: Installation, spared: Collection[str]
 ) -> Iterator[Verdict]:
-    """`spared` names the files that Windows Installer would keep, and Wine's replaces."""
-    remedy = "Write defaults only where there are none; in an MSI: Permanent and NeverOverwrite."
-    for path, verdict in _disturbed(paths, earlier, later, remedy):
-        if path in spared and later.exists(path) and verdict.about == "installer":
-            message = f"Wine replaced the edited {path}, which Windows Installer should keep."
-            proof = "Mark its component NeverOverwrite, which Wine obeys too."
-            yield Verdict("WARN", message, verdict.subject, remedy=proof)
+    """`spared` names the files that Windows Installer would keep."""
+    for path, verdict in _disturbed(paths, earlier, later):
+        excused = later.quirks.msi_replaces_edited_files and path in spared and later.exists(path)
+        if excused and verdict.about == "installer":
+            message = f"The lab replaced the edited {path}, which Windows Installer should keep."
+            yield Verdict("WARN", message, verdict.subject)
         else:
             yield verdict
 
@@ -78,7 +77,6 @@ def rolled_back(residue: Sequence[Check]) -> Verdict:
         "a failed install to leave the machine as it was",
         f"traces of it: {listed(left)}",
         subject="failed install",
-        remedy="Check what can fail before writing anything, or undo what was written.",
     )
 
 
@@ -98,7 +96,6 @@ def still_installed(
         "a failed upgrade to leave the earlier version installed",
         f"it without {listed(gone)}",
         subject="failed upgrade",
-        remedy="Check what can fail before removing anything, or put back what was removed.",
     )
 
 
@@ -116,21 +113,23 @@ def replaced_or_refused(
         command.end == "exited"
         and _contents(found.after).get(fold(held)) == _contents(fresh.after).get(fold(held)),
         f"{held} replaced although it is open, now or at the next restart, or a failure code",
-        f"the old file, and {how_it_ended(collected(command))}",
+        f"the old file, and {how_it_ended(collected(command))}; this happens only while another "
+        "program holds the file",
         subject=fresh.folders.portable(held),
-        remedy="Fail when a file cannot be written; in NSIS, use AllowSkipFiles off.",
         # Something other than the product holding its file is a rare accident.
         otherwise="WARN" if command.end == "exited" else "FAIL",
     )
 
 
-def by_wines_msiexec(checks: Sequence[Check], windows_does: str) -> list[Check]:
-    """Make warnings of failures that judge Wine's installer service, and not the package."""
-    doubt = f" This shows only what Wine does; Windows Installer {windows_does}."
+def unless_msi_recovers(
+    checks: Sequence[Check], fresh: Installation, windows_does: str
+) -> list[Check]:
+    """Make warnings of failures that judge the lab's installer service, and not the package."""
+    if not (fresh.by_windows_installer and fresh.quirks.msi_cannot_recover):
+        return list(checks)
+    doubt = f" This shows only what the lab does; Windows Installer {windows_does}."
     return [
-        check.model_copy(
-            update={"status": "WARN", "message": check.message + doubt, "remedy": None}
-        )
+        check.model_copy(update={"status": "WARN", "message": check.message + doubt})
         if check.status != "PASS" and check.about == "installer"
         else check
         for check in checks

@@ -1,6 +1,6 @@
 """File types that a 32-bit MSI takes from their owner.
 
-Windows has one key for a file type. Wine gives such a package a key of its own, so there the
+Windows has one key for a file type. A lab may give such a package a key of its own, so there the
 owner's value survives the install, which overwrites it, and the uninstall, which deletes it.
 """
 
@@ -17,6 +17,8 @@ _IN_32_BIT_VIEW = re.compile(r"(HKLM\\Software\\Classes)\\Wow6432Node(\\\.[^\\]+
 
 def taken_and_dropped(installed: Installation, left: Installation) -> list[str]:
     """Return the shared key of each file type that it set in the 32-bit view, and then removed."""
+    if not (installed.by_windows_installer and installed.quirks.msi_splits_file_types):
+        return []
     staying = {change.subject for change in left.changes}
     gone = (change.subject for change in installed.changes if change.subject not in staying)
     return [found[1] + found[2] for found in map(_IN_32_BIT_VIEW.fullmatch, gone) if found]

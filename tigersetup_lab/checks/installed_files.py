@@ -23,7 +23,7 @@ _STARTED = (
     r"*\DefaultIcon\(default)",
     r"*\CLSID\*Server32\(default)",
 )
-# Wine makes a path below the working folder of a URL, and of one that starts with a variable.
+# A URL, or a path that starts with a variable, below some folder.
 _MISTAKEN_FOR_RELATIVE = re.compile(r"\\(?:[a-z][\w+.-]+:|%[^%\\]+%)", re.IGNORECASE)
 
 
@@ -35,7 +35,6 @@ def enough_files(installation: Installation, minimum: int) -> Verdict:
         f"at least {minimum} installed files" if minimum > 1 else "installed files",
         f"{count} in {installation.root}" if installation.root else "none",
         subject="%INSTALLROOT%",
-        remedy="Exit with a failure code when a step of the install fails.",
     )
 
 
@@ -61,16 +60,14 @@ def delivered(installation: Installation, private_files: Sequence[str]) -> Verdi
     ]
     if settings and not installation.written:
         return Verdict("PASS", "It installed registry values alone.", "%INSTALLROOT%")
-    remedy = "Exit with a failure code when a step of the install fails."
-    if settings:
-        remedy = 'If the product has no files, state "minimumFileCount": 0 in lab-matrix.json.'
+    remedy = 'If the product has no files, state "minimumFileCount": 0 in lab-matrix.json.'
     names = listed(map(leaf, installation.written))
     return holds(
         False,
         "the product's files",
         f"only {names}" if installation.written else "none",
         subject="%INSTALLROOT%",
-        remedy=remedy,
+        remedy=remedy if settings else None,
         otherwise="WARN" if settings else "FAIL",
     )
 
@@ -83,24 +80,23 @@ def files_present(installation: Installation, paths: Sequence[str]) -> Iterator[
                 installation.folders.expand(path),
                 "no such file",
                 subject=path,
-                remedy="Install it, and exit with a failure code when that fails.",
             )
 
 
 @judge_each("Each shortcut leads to something.")
 def shortcuts_resolve(installation: Installation) -> Iterator[Verdict]:
+    quirks = installation.quirks
     for link in installation.shortcuts:
         target = link.target or ""
-        # Windows has many programs that Wine has not.
         windows_own = inside(target, installation.folders.paths["SYSTEMROOT"])
-        absent = link.target_exists is False and not windows_own
+        absent = link.target_exists is False and not (windows_own and quirks.lacks_system_programs)
         temporary = is_temporary(parent(target), installation.folders)
-        if (absent or temporary) and not _MISTAKEN_FOR_RELATIVE.search(target):
+        mistaken = quirks.makes_link_targets_relative and _MISTAKEN_FOR_RELATIVE.search(target)
+        if (absent or temporary) and not mistaken:
             yield fault(
                 f"{link.path} to lead to an existing file",
                 f"no {target or 'target'}" if absent else f"{target}, which is temporary",
                 subject=installation.folders.portable(link.path),
-                remedy="Point the shortcut at a file that the installer writes.",
             )
 
 
@@ -146,7 +142,6 @@ def path_leads_somewhere(installation: Installation) -> Iterator[Verdict]:
                 f"{added[0]}, which it added to the {scope} PATH",
                 "no such folder",
                 subject=folders.portable(added[0]),
-                remedy="Add the folder that holds the programs.",
             )
 
 
@@ -173,7 +168,6 @@ def inside_profile(installation: Installation) -> Iterator[Verdict]:
                 "a per-user install to write only to the profile and HKCU",
                 f"{change.subject} {change.how}",
                 subject=installation.folders.portable(change.subject),
-                remedy="Write to HKCU and the profile: a standard user may write nowhere else.",
             )
 
 
@@ -194,5 +188,4 @@ def programs_present(installation: Installation) -> Iterator[Verdict]:
                     f"{named[1]}, which {change.subject} names",
                     "no such file",
                     subject=installation.folders.portable(named[1]),
-                    remedy="Install it, and exit with a failure code when that fails.",
                 )

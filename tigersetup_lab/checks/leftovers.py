@@ -27,9 +27,6 @@ _KINDS = {
     "association": (r"HK*\Classes*\.*", r"HK*\Classes\*\shell\*"),
     "variable": tuple(f"{key}\\*" for key in VARIABLES.values()),
 }
-_REMOVE = "Remove it in the uninstaller, or accept it if it is meant to stay."
-SPARE = "Remove only what the installer created; RMDir /r and DeleteRegKey take everything."
-_RESTORE = "Save what was there at install, and put it back at uninstall."
 
 
 def left_as_found(
@@ -45,9 +42,10 @@ def left_as_found(
 
     `kept` names files that are meant to stay, and `rewritten` those that may have changed.
     """
-    # Nobody misses an empty key. And Wine's msiexec removes other empty folders than Windows'.
+    unjudged = by_msi and after.quirks.msi_leaves_empty_folders
+    # Nobody misses an empty key.
     changes = without_empty(
-        significant(before, after), lambda c: by_msi or (c.what, c.how) == ("key", "removed")
+        significant(before, after), lambda c: unjudged or (c.what, c.how) == ("key", "removed")
     )
     others = [change for change in changes if not path_scope(change)]
     added = without(outermost(c for c in others if c.how == "added"), map(folders.expand, kept))
@@ -61,11 +59,11 @@ def left_as_found(
         *(
             check
             for kind, left in by_kind.items()
-            for check in _none_left(f"leftover.{kind}", left, folders, leftover, _REMOVE)
+            for check in _none_left(f"leftover.{kind}", left, folders, leftover)
         ),
         *nothing_added("leftover.path", path_changes(changes), folders),
-        *_none_lost("damage.lost", lost, folders, partial(_lost, after), SPARE),
-        *_none_changed("damage.changed", changed, folders, partial(_changed, after), _RESTORE),
+        *_none_lost("damage.lost", lost, folders, partial(_lost, after)),
+        *_none_changed("damage.changed", changed, folders, partial(_changed, after)),
         *path_respected(changes, folders),
     ]
 
@@ -109,11 +107,10 @@ def each_a_fault(
     changes: Iterable[Change],
     folders: Folders,
     words: Callable[[Change], tuple[str, str]],
-    remedy: str,
 ) -> Iterator[Verdict]:
     """`words` says what was expected in place of a change, and what was found."""
     for change in changes:
-        yield fault(*words(change), subject=folders.portable(change.subject), remedy=remedy)
+        yield fault(*words(change), subject=folders.portable(change.subject))
 
 
 _none_left = judge_each("Nothing of this kind is left.")(each_a_fault)

@@ -76,15 +76,12 @@ def entries_kept(paths: list[PathChange]) -> Iterator[Verdict]:
                 f"all {len(earlier)} earlier entries of the {path.subject}, as they were written",
                 f"{len(lost)} missing: {listed(lost, 3)}",
                 subject=path.subject,
-                remedy="Read PATH whole and unexpanded (NSIS strings end at 1,024 characters), "
-                "and change only your own entry.",
             )
         elif [folded for folded in later if folded in earlier] != list(earlier):
             yield fault(
                 f"the earlier entries of the {path.subject} in their order",
                 "them in another order",
                 subject=path.subject,
-                remedy="Change only your own entry.",
             )
 
 
@@ -100,7 +97,6 @@ def type_kept(paths: list[PathChange]) -> Iterator[Verdict]:
                 f"the {path.subject} to stay {path.before.type}",
                 path.after.type,
                 subject=path.subject,
-                remedy="Write PATH as REG_EXPAND_SZ, or entries such as %SystemRoot% stop working.",
             )
 
 
@@ -114,7 +110,6 @@ def added_once(paths: list[PathChange], folders: Folders) -> Iterator[Verdict]:
                     f"{entry} once in the {path.subject}",
                     f"it {counts[fold(entry)]} times",
                     subject=folders.portable(entry),
-                    remedy="Look for the entry before adding it.",
                 )
 
 
@@ -129,5 +124,4 @@ def nothing_added(paths: list[PathChange], folders: Folders) -> Iterator[Verdict
                     f"the {path.subject} without {entry}",
                     "the entry still there",
                     subject=folders.portable(entry),
-                    remedy="Remove the PATH entry in the uninstaller.",
                 )

@@ -39,7 +39,6 @@ def no_uninstaller() -> Check:
         "a way to uninstall",
         "no registered command, and no uninstaller in the install root",
         subject="uninstaller",
-        remedy="Write an uninstaller and register it as UninstallString.",
     ).coded("uninstaller.absent")
 
 
@@ -51,10 +50,6 @@ def one_entry(installation: Installation) -> Verdict:
         "one entry in Add/Remove Programs",
         listed(f"{e.text('DisplayName')} {e.text('DisplayVersion')} at {e.key}" for e in entries),
         subject="Add/Remove Programs",
-        remedy="Keep one Uninstall key for all versions; an MSI upgrade ignores the fourth "
-        "version field unless AllowSameVersionUpgrades is set."
-        if entries
-        else "Write an Uninstall key with DisplayName and UninstallString.",
     )
 
 
@@ -71,7 +66,6 @@ def right_hive(entry: Key, installation: Installation) -> Verdict:
         f"the entry in {hive}, for an install in {root}",
         entry.key,
         subject=entry.key,
-        remedy="Register a per-machine install in HKLM and a per-user install in HKCU.",
     )
 
 
@@ -84,7 +78,6 @@ def right_version(entry: Key, versions: Sequence[str]) -> Verdict:
         f"DisplayVersion {' or '.join(versions)}",
         f"{registered} in {entry.key}",
         subject="DisplayVersion",
-        remedy='Register the version of the release, or state it as "expected": {"version": ...}.',
     )
 
 
@@ -100,7 +93,6 @@ def _in_quotes(name: str, command: str, key: str, subject: str) -> Iterator[Verd
             f'{name} to start with "{program}" in quotes',
             f"{command} in {key}",
             subject=subject,
-            remedy="Quote the path: unquoted, Windows tries C:\\Program.exe first.",
         )
 
 
@@ -125,7 +117,6 @@ def runnable(entry: Key, installation: Installation) -> Iterator[Verdict]:
             f"an UninstallString in {entry.key}",
             "none",
             subject="UninstallString",
-            remedy="Register the command that uninstalls the product.",
         )
     for name, _, program in _programs(entry, installation):
         spellings = (program, f"{program}.exe")
@@ -143,7 +134,6 @@ def runnable(entry: Key, installation: Installation) -> Iterator[Verdict]:
                 f"{name} to name an installed program",
                 _why_not(program, installation),
                 subject=name,
-                remedy="Register the whole path at which the uninstaller is really written.",
             )
 
 

@@ -30,7 +30,6 @@ def in_folder(installation: Installation, folder: str) -> Verdict:
         f"the files in {folder}, as the command line asked",
         f"them in {installation.root}",
         subject="%INSTALLROOT%",
-        remedy="Keep the folder's name whole, spaces included.",
     )
 
 
@@ -54,7 +53,6 @@ def same_files(
                 f"{name} in {found.root}, as in a plain install",
                 "no such file",
                 subject=rf"%INSTALLROOT%\{name}",
-                remedy="Install it, and exit with a failure code when that fails.",
             )
 
 
@@ -100,7 +98,6 @@ def default_unnamed(fresh: Installation, found: Installation) -> Iterator[Verdic
                     f"{change.subject} to name {found.root}, where the files are",
                     f"the default folder in {shortened(text, 200)}",
                     subject=change.subject,
-                    remedy="Build each path from the chosen folder, such as $INSTDIR or {app}.",
                 )
 
 
@@ -125,5 +122,4 @@ def profile_whole(found: Installation) -> Iterator[Verdict]:
                 f"{change.subject} to name {profile}",
                 shortened(str(change.after), 200),
                 subject=change.subject,
-                remedy="Keep paths out of ANSI plug-ins, INI files and batch files.",
             )

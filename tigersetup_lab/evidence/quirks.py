@@ -39,6 +39,8 @@ class Quirks:
     msi_replaces_edited_files: bool = False
     msi_leaves_services_unquoted: bool = False
     msi_keeps_path_type: bool = False
+    msi_uses_own_start_menu: bool = False
+    """Shortcuts may go to the user's Start menu and desktop even when ALLUSERS is set."""
     msi_ignores_per_user: bool = False
     msi_cannot_recover: bool = False
     """It neither rolls an interrupted install back nor replaces an open file at restart."""

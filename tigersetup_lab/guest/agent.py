@@ -6,12 +6,22 @@ from typing import Any
 
 from .context import Context
 
+# Kinds are stored in results, so they do not say in which folder their module lies.
+_FOLDERS = {
+    "extra": "application firewall presence release_server runtimes security shell variables",
+    "wine": "fixture_server msi_cache msi_session simulation standard_user",
+    "tigerwinlab": "account relay",
+}
+_MODULES = {
+    name: f"{folder}.{name}" for folder, names in _FOLDERS.items() for name in names.split()
+}
+
 
 def perform(context: Context, action: dict[str, Any]) -> dict[str, Any]:
     """Return the action's ``value`` or its ``error``, with the ``artifacts`` it produced."""
     module, _, function = action["kind"].rpartition(".")
     try:
-        act = getattr(import_module(f".{module}", __package__), function)
+        act = getattr(import_module(f".{_MODULES.get(module, module)}", __package__), function)
         answer = {"value": act(context, **action["parameters"])}
     except Exception as error:  # noqa: BLE001 - one failed reading must not cost the others
         answer = {"error": f"{type(error).__name__}: {error}"}

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..capabilities import Capability
+from ..checks.excuses import fatal
 from ..evidence.commands import Command
 from ..evidence.installation import Installation
 from ..evidence.noise import significant
 from ..evidence.registry import Scope
 from ..evidence.snapshot import Change
-from .blame import fatal
 from .hangs import Hangs
 
 
@@ -64,6 +64,9 @@ class References:
     works: bool = False
     """Whether a plain install has succeeded."""
     hangs: Hangs = field(default_factory=Hangs)
+
+    def is_plain(self, installation: Installation | None) -> bool:
+        return any(installation is plain.installation for plain in self.plain.values())
 
     def excuses(self, attempt: Attempt) -> list[str]:
         """Return the lacks that might have made an install fail."""

@@ -1,8 +1,7 @@
 """Run the installed product as its ``lab-matrix.json`` says."""
 
 from ..checks import installed_files
-from ..checks.commands import exited, printed
-from ..checks.core import unproved, worst
+from ..checks.verify import Promise, verify_smoke
 from ..evidence.base import collected
 from ..evidence.commands import Run
 from ..evidence.files import ReadVersion
@@ -12,7 +11,6 @@ from ..evidence.snapshot import TakeSnapshot
 from ..installers.matrix import in_root
 from ..installers.package import Package
 from ..running.row import Row
-from .blame import fatal
 from .hangs import Hangs
 
 
@@ -21,6 +19,7 @@ def try_product(
 ) -> set[str]:
     """Check the smoke commands and the version file. Return what the product itself wrote."""
     expected, versions = package.matrix.expected, package.versions
+    promise = Promise(package.installer.technology, versions)
     seconds = package.matrix.installer.timeout_minutes * 60
     kinds = [("smoke", number) for number in range(len(expected.smoke))]
     commands = {
@@ -45,13 +44,9 @@ def try_product(
     for kind, test in zip(kinds, expected.smoke, strict=True):
         outcome = hangs.certain(kind) or collected(seen[commands[kind]])
         hangs.note(kind, outcome, plain=plain)
-        checks = [
-            exited("exit", outcome, [test.expected_exit_code]),
-            printed("output", outcome, test.expected_output_pattern, versions),
-        ]
-        if (lacked := fatal(outcome.lacked)) and worst(checks) == "FAIL":
-            doubt = f"{test.name} failed without {' and '.join(lacked)}, which the lab lacks."
-            checks = [unproved(doubt, subject=test.name).coded("exit")]
+        checks = verify_smoke(
+            outcome, test.expected_exit_code, test.expected_output_pattern, promise
+        )
         row.add(checks, under="smoke")
     row.add(
         [installed_files.versioned("version.file", seen[f], versions) for f in files], under=step

@@ -1,32 +1,30 @@
 """Install, verify and uninstall any installer, learning all about it from snapshots."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ..capabilities import Capability
 from ..checks import disturbance, file_types, installed_files
 from ..checks.commands import ended_well
 from ..checks.convergence import beyond_chance, converged, differences
 from ..checks.core import Check, under, worst
-from ..checks.leftovers import left_as_found
+from ..checks.excuses import fatal, fatal_to_uninstall, seen_done, weighed
 from ..checks.path import path_respected
-from ..checks.registration import can_uninstall, no_uninstaller, services_quoted, sound_registration
+from ..checks.registration import can_uninstall, no_uninstaller
+from ..checks.verify import Promise, verify_install, verify_removal, whole
 from ..evidence.base import Probe, collected
 from ..evidence.commands import Command, Run, RunAs, Until
-from ..evidence.files import Identify, Identity, ReadFile, WriteFile
+from ..evidence.files import WriteFile
 from ..evidence.installation import Installation
-from ..evidence.paths import inside, leaf
+from ..evidence.paths import inside
 from ..evidence.registry import ProtectKey, ReadKey, Scope
-from ..evidence.restart import restarted, untouched
-from ..evidence.snapshot import Change, Snapshot, TakeSnapshot
-from ..installers.matrix import in_root
-from ..installers.package import Package, log_path
-from ..installers.technologies import MSI
+from ..evidence.snapshot import Change
+from ..installers.package import Package
 from ..labs.contract import Conditions
 from ..running.lab_checks import wanted_internet
 from ..running.row import AS_IT_IS, Row
 from . import blame
 from .attempts import Attempt, References
+from .observer import Observer
 from .smoke import try_product
 
 
@@ -41,9 +39,16 @@ class Lifecycle:
     def __init__(self, row: Row, package: Package, references: References) -> None:
         self.row, self.package, self._references = row, package, references
         self.successes = package.matrix.installer.success_exit_codes
+        self.observer = Observer(row, package, references)
+        expected = package.matrix.expected
+        self._promise = Promise(
+            package.installer.technology,
+            package.versions,
+            expected.files,
+            expected.minimum_file_count,
+        )
         # What the smoke commands or the row wrote is not the installer's doing.
         self._users_own: set[str] = set()
-        self._queued: dict[str, Identity] = {}
         # What these went without may explain what an earlier install leaves.
         self._installs_over: list[Command] = []
 
@@ -103,7 +108,7 @@ class Lifecycle:
             for command in commands:
                 outcome = collected(seen[command])
                 ending = under(command.name, ended_well(outcome, self.successes))
-                self._require(ending, blame.fatal(outcome.lacked))
+                self.observer.require(ending, fatal(outcome.lacked))
 
     def attempt(
         self,
@@ -129,7 +134,7 @@ class Lifecycle:
         # With files in it beforehand, the root could not be told from a folder below it.
         plain = self._references.plain.get(scope) if setup else None
         root = folder or (plain.installation.root if plain else None)
-        attempt = self._observe(role, command, setup, over, root, conditions)
+        attempt = self.observer.observe(role, command, setup, over, root, conditions)
         if (
             not (setup or over or previous or folder or until or run_as != "job")
             and conditions == AS_IT_IS
@@ -142,12 +147,12 @@ class Lifecycle:
 
     def refused(self, attempt: Attempt) -> bool:
         """Whether it exited with a failure code, and did not register an install regardless."""
-        return self._failed(attempt.command) and not attempt.installation.registration
+        return self.observer.failed(attempt.command) and not attempt.installation.registration
 
     def kept_working(self, failed: Attempt) -> list[Check]:
         """Check that a failed install over another has left that one in place."""
         fresh = self._references.plain.get(None)
-        if failed.on_clean_machine or not fresh or not self._failed(failed.command):
+        if failed.on_clean_machine or not fresh or not self.observer.failed(failed.command):
             return []
         ignored = self.incidental(fresh.installation)
         earlier, left = failed.start, failed.installation
@@ -157,7 +162,7 @@ class Lifecycle:
         """Check that the run succeeded and said so. End the row if there is no install to judge."""
         installation = self._require_install(attempt)
         self.row.add(
-            self._ending(attempt),
+            self.observer.ending(attempt),
             under(attempt.command.name, path_respected(attempt.changes, installation.folders)),
             under(attempt.command.name, wanted_internet(attempt.command)),
         )
@@ -165,16 +170,10 @@ class Lifecycle:
 
     def verify(self, installation: Installation, step: str = "install") -> None:
         """Check the registration, the shortcuts, and what ``lab-matrix.json`` expects."""
-        versions = self.package.versions
-        self.row.add(
-            self._whole(installation), sound_registration(installation, versions), under=step
-        )
-        # Windows Installer adds the quotes itself, and Wine's does not.
-        if not installation.by_windows_installer:
-            self.row.add(services_quoted("service.quoted", installation), under=step)
-        if not versions:
+        self.row.add(verify_install(installation, self._promise), under=step)
+        if not self.package.versions:
             self.row.untested("the registered version, since nothing states the release's")
-        hangs, plain = self._references.hangs, self._is_plain(installation)
+        hangs, plain = self._references.hangs, self._references.is_plain(installation)
         folders = installation.folders
         self._users_own |= try_product(self.row, self.package, folders, step, hangs, plain=plain)
 
@@ -190,23 +189,22 @@ class Lifecycle:
         `kept` names files that the row itself put there; declared settings may stay too.
         """
         command = self._uninstall_command(installation, step)
-        removal = self._observe("uninstaller", command, setup, installation)
+        removal = self.observer.observe("uninstaller", command, setup, installation)
         self.row.show_changes(step, removal.installation.changes)
-        checks = self._ending(removal)
-        lacked = _uninstall_excuses(removal.command)
+        checks = self.observer.ending(removal)
+        lacked = fatal_to_uninstall(removal.command.lacked)
         if not removal.finished:
-            self._require(checks, lacked)
+            self.observer.require(checks, lacked)
         left = under(step, self.residue(removal.installation, installation, kept))
-        if installation.by_windows_installer:
-            left += under(step, self._file_types_spared(installation, removal.installation))
+        left += under(step, self._file_types_spared(installation, removal.installation))
         changed = {installation.folders.portable(change.subject) for change in removal.changes}
         failed = worst(checks) == "FAIL" or (
             removal.installation.registration and worst(left) == "FAIL"
         )
         if failed and lacked:
-            self.row.add(blame.seen_done(left, changed))
+            self.row.add(seen_done(left, changed))
             blame.give_up(self.row, lacked, [*checks, *left])
-        checks += blame.weighed(left, [*self._installs_over, removal.command], changed)
+        checks += weighed(left, [*self._installs_over, removal.command], changed)
         self.row.add(checks)
         return removal
 
@@ -214,13 +212,8 @@ class Lifecycle:
         self, left: Installation, installed: Installation | None = None, kept: Sequence[str] = ()
     ) -> list[Check]:
         """Judge the machine after an uninstall of `installed`, or after a failed install."""
-        technology = self.package.installer.technology
-        sweeps = [sweep for sweep in technology.sweeps if installed and sweep.at_uninstall]
-        installed = installed or left
-        by_msi = installed.by_windows_installer or technology.kind == MSI.kind
-        swept = (p for sweep in sweeps for p in left.written if sweep.takes(p, installed.folders))
-        allowed = [*kept, *swept, *self.package.staying, *self._users_own]
-        return left_as_found(left.before, left.after, installed.folders, allowed, by_msi=by_msi)
+        allowed = [*kept, *self.package.staying, *self._users_own]
+        return verify_removal(left, installed, self._promise, allowed)
 
     def inside_profile(self, installed: Installation) -> list[Check]:
         """Check that a per-user install needs no administrator. This may start over.
@@ -232,11 +225,12 @@ class Lifecycle:
         if worst(escapes) != "FAIL":
             return escapes
         # Where a refused write passes in silence, to survive one proves nothing.
-        refusable = self.package.installer.technology.reports_refused_writes
+        technology = self.package.installer.technology
+        refusable = technology.reports_refused_writes and installed.quirks.ignores_access_lists
         keys = {c.path for c in installed.changes if refusable and inside(c.path, "HKLM")}
         refusals = (ProtectKey(key=key) for key in sorted(keys))
         second = self.attempt("standard-user", *refusals, scope="user", run_as="interactiveUser")
-        whole = second.installation.registration and worst(self._ending(second)) != "FAIL"
+        whole = second.installation.registration and worst(self.observer.ending(second)) != "FAIL"
         return (
             installed_files.inside_profile("scope.escaped", second.installation)
             if whole
@@ -261,62 +255,8 @@ class Lifecycle:
         if beyond_chance(changes, by_chance):
             second = self._require_install(self.attempt("second-reference"))
             by_chance += self.differences(fresh, second)
-        checks = converged(
-            beyond_chance(changes, by_chance), fresh.folders, by_msi=fresh.by_windows_installer
-        )
-        return blame.weighed(checks, self._installs_over)
-
-    def settled(self, snapshot: Snapshot, conditions: Conditions = AS_IT_IS) -> Snapshot:
-        """Return a snapshot of the present machine as the next restart will leave it."""
-
-        def look(paths: list[str]) -> Mapping[str, Identity]:
-            # An earlier answer still holds, and a later step may have written there since.
-            if new := [path for path in paths if path not in self._queued]:
-                probe = Identify(paths=new)
-                found = self.row.job("queued", probe, conditions=conditions)[probe].found
-                self._queued |= untouched(found, snapshot)
-            return {path: self._queued[path] for path in paths}
-
-        return restarted(snapshot, look)
-
-    def _observe(
-        self,
-        role: str,
-        command: Run,
-        setup: Sequence[Probe],
-        over: Installation | None,
-        folder: str | None = None,
-        conditions: Conditions = AS_IT_IS,
-    ) -> Attempt:
-        """Run a command between two snapshots."""
-        installer, residents = self.package.installer, self._references.residents
-        hangs, kind = self._references.hangs, (role, over is None)
-        if hang := hangs.certain(kind):
-            ending = under(command.name, ended_well(hang, self.successes, role))
-            self._require(ending, _uninstall_excuses(hang))
-        command = hangs.bounded(kind, command.but(residents=sorted(residents)))
-        before, after = TakeSnapshot(), TakeSnapshot()
-        logged = role != "uninstaller" and installer.technology.log
-        logs = [ReadFile(path=log_path(command.name), lines=1000)] if logged else []
-        seen = self.row.job(
-            command.name, *setup, before, command, after, *logs, conditions=conditions
-        )
-        outcome = collected(seen[command])
-        hangs.note(
-            kind, outcome, plain=role == "uninstaller" and not setup and self._is_plain(over)
-        )
-        if outcome.end == "left running":
-            residents.update(map(leaf, outcome.running))
-        suspected = []
-        if self._failed(outcome) and role != "uninstaller":
-            lines = [line for log in logs for line in collected(seen[log]).lines]
-            reason = outcome.error or blame.reason_in_log(installer, lines)
-            outcome = outcome.model_copy(update={"error": reason})
-            suspected = blame.suspected(outcome, installer, lines)
-        first, last = (self.settled(collected(seen[at]), conditions) for at in (before, after))
-        clean, root = (over.before, over.root) if over else (first, folder)
-        left, start = Installation(clean, last, root), Installation(clean, first, root)
-        return Attempt(outcome, left, start, role, suspected)
+        checks = converged(beyond_chance(changes, by_chance), fresh)
+        return weighed(checks, self._installs_over)
 
     def _file_types_spared(self, installed: Installation, left: Installation) -> list[Check]:
         keys = [ReadKey(key=key) for key in file_types.taken_and_dropped(installed, left)]
@@ -325,49 +265,25 @@ class Lifecycle:
         seen = self.row.job("file-types", *keys)
         return [check for key in keys for check in file_types.unowned("damage.lost", seen[key])]
 
-    def _failed(self, command: Command) -> bool:
-        return command.end == "exited" and command.exit_code not in self.successes
-
-    def _ending(self, attempt: Attempt) -> list[Check]:
-        return under(
-            attempt.command.name, ended_well(attempt.command, self.successes, attempt.role)
-        )
-
-    def _whole(self, installation: Installation) -> list[Check]:
-        """The checks that fail when a step of the install did."""
-        expected = self.package.matrix.expected
-        least, private = (
-            expected.minimum_file_count,
-            self.package.installer.technology.private_files,
-        )
-        return [
-            installed_files.delivered("files.count", installation, private)
-            if least is None or not installation.changes
-            else installed_files.enough_files("files.count", installation, least),
-            *installed_files.files_present(
-                "files.present", installation, [*map(in_root, expected.files)]
-            ),
-            *installed_files.shortcuts_resolve("shortcut.target", installation),
-            *installed_files.programs_present("program.missing", installation),
-            *installed_files.path_leads_somewhere("path.target", installation),
-        ]
-
     def _require_install(self, attempt: Attempt) -> Installation:
         name, installation = attempt.command.name, attempt.installation
-        ending, whole = self._ending(attempt), under(name, self._whole(installation))
+        ending, present = (
+            self.observer.ending(attempt),
+            under(name, whole(installation, self._promise)),
+        )
         removable = [] if can_uninstall(installation) else [no_uninstaller()]
-        if worst(problems := [*ending, *whole, *removable]) == "FAIL":
+        if worst(problems := [*ending, *present, *removable]) == "FAIL":
             self.row.add(self.kept_working(attempt), under=name)
             self._ask_whose_fault(attempt, problems)
         # With a wrong exit code alone, the install may still be whole.
         if not attempt.finished or not installation.registration or not attempt.changes:
-            self._require(ending)
+            self.observer.require(ending)
         if not installation.changes:
-            self._require(whole)
-        delivered = worst(c for c in whole if c.rule == "files.count") != "FAIL"
+            self.observer.require(present)
+        delivered = worst(c for c in present if c.rule == "files.count") != "FAIL"
         if delivered and attempt.role == "installer":
             self.row.record.installed = True
-        if self._is_plain(installation):
+        if self._references.is_plain(installation):
             self._references.survived.update(attempt.command.lacked)
             self._references.works |= delivered
         return installation
@@ -377,23 +293,12 @@ class Lifecycle:
         references = self._references
         if not references.excuses(failed):
             return
-        harm = blame.seen_done(self.residue(failed.installation))
+        harm = seen_done(self.residue(failed.installation))
         self.row.add(harm, under=failed.command.name)
         # Only a plain install shows what the installer can do without. Making one starts over.
         if None not in references.plain:
             self.reference()
-        self._require(problems, references.excuses(failed))
-
-    def _require(self, checks: Sequence[Check], lacked: Sequence[str] = ()) -> None:
-        """End the row if one of these fails: with no verdict, if something was `lacked`."""
-        if worst(checks) == "FAIL":
-            if lacked:
-                blame.give_up(self.row, lacked, checks)
-            self.row.add(checks)
-            self.row.end()
-
-    def _is_plain(self, installation: Installation | None) -> bool:
-        return any(installation is plain.installation for plain in self._references.plain.values())
+        self.observer.require(problems, references.excuses(failed))
 
     def _uninstall_command(self, installation: Installation, step: str) -> Run:
         technology, entry = self.package.installer.technology, installation.registration
@@ -413,8 +318,3 @@ class Lifecycle:
             )
         self.row.add(no_uninstaller(), under=step)
         self.row.end()
-
-
-def _uninstall_excuses(uninstall: Command) -> list[str]:
-    """Many uninstallers open a web page, which excuses nothing."""
-    return [what for what in blame.fatal(uninstall.lacked) if what != Capability.INTERNET]

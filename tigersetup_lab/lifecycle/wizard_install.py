@@ -6,6 +6,7 @@ leaves nothing to answer, and still cannot be left, is.
 
 from ..checks import wizard
 from ..checks.core import listed, unproved, worst
+from ..checks.excuses import fatal
 from ..evidence.base import collected
 from ..evidence.installation import Installation
 from ..evidence.paths import inside
@@ -41,7 +42,7 @@ class WizardInstall:
 
         first, rest = collected(seen[pages]), collected(seen[finish])
         clean, on_last_page, closed = (
-            lifecycle.settled(collected(seen[at])) for at in (before, paused, after)
+            lifecycle.observer.settled(collected(seen[at])) for at in (before, paused, after)
         )
         self.installation = Installation(clean, closed)
         self._on_last_page = Installation(clean, on_last_page)
@@ -65,8 +66,8 @@ class WizardInstall:
             codes = self._lifecycle.successes
             checks.append(wizard.closed("exit", ending, codes, "WARN" if finished else "FAIL"))
         failed = worst(checks) == "FAIL"
-        if failed and (fatal := blame.fatal(lacked)):
-            blame.give_up(row, fatal, checks)
+        if failed and (causes := fatal(lacked)):
+            blame.give_up(row, causes, checks)
         if walk.end in wizard.FINISHED and not walk.pages and not failed:
             row.skip("the installer shows no wizard")
         if walk.end not in wizard.FINISHED and wizard.beyond_the_lab(walk):
@@ -100,7 +101,10 @@ class WizardInstall:
             row.add(unproved(message).coded("converge.choice"), under=self._step)
         else:
             checks = lifecycle.compared(self.installation, counts)
-            advised = (c.model_copy(update={"remedy": c.remedy and _REMEDY}) for c in checks)
+            advised = (
+                c.model_copy(update={"remedy": None if c.status == "PASS" else _REMEDY})
+                for c in checks
+            )
             row.add(advised, under=self._step)
 
     def _doubt(self, silent: Installation) -> str | None:

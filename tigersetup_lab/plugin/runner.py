@@ -191,7 +191,14 @@ class Runner(SinglePlugin):
         self._records[item].error = Error(message="The row did not finish.")
         record = self._records[item].model_copy(deep=True)
         record.skip = declared.obstacle(self.lab, package)
-        row = Row(record, self._folder, sessions, package.matrix.accept, self._show_step)
+        row = Row(
+            record,
+            self._folder,
+            sessions,
+            package.matrix.accept,
+            self._show_step,
+            package.installer.technology.kind,
+        )
         self._outcomes.running[item] = row
         if earlier := self._outcomes.failures.get(declared.id):
             row.note_earlier_failure(earlier)

@@ -56,10 +56,11 @@ class Row:
         sessions: Sessions,
         accepted: Sequence[Acceptance] = (),
         on_step: Callable[[str], None] = lambda name: None,
+        technology: str = "",
     ) -> None:
         self.record, self.folder, self.sessions = record, folder, sessions
         self._acceptances = Acceptances(accepted)
-        self._on_step = on_step
+        self._on_step, self._technology = on_step, technology
         self._policy = Policy.FIRST_STEP
         self._judged = False
         self._breakdown: Error | None = None
@@ -223,6 +224,7 @@ class Row:
         return worst(noted) != "FAIL"
 
     def _weighed(self, check: Check) -> Check:
+        check = check.advised(self._technology)
         reason = self._acceptances.reason(check, self.record.row)
         if not reason and check.subject and self.folder.secrets:
             # The entry that a run prints has the subject as it was shown.

@@ -7,6 +7,7 @@ from support import recorded
 
 from tigersetup_lab import Missing
 from tigersetup_lab.checks import tigersetup as engine
+from tigersetup_lab.checks.commands import landed
 from tigersetup_lab.evidence.commands import Command
 from tigersetup_lab.evidence.files import File, Folder, TextFile
 from tigersetup_lab.installers.tigersetup.json_output import events
@@ -123,8 +124,8 @@ def test_where_the_fault_landed(interrupted, recovered, status):
 
 
 def test_a_held_installer_that_finishes_has_missed_its_fault():
-    assert recovery_checks.landed("c", command(""), held=True).status == "FAIL"
-    assert recovery_checks.landed("c", command("")).status == "WARN"
+    assert landed("c", command(""), held=True).status == "FAIL"
+    assert landed("c", command("")).status == "WARN"
 
 
 @pytest.mark.parametrize(

@@ -4,20 +4,21 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ...checks import installed_files, wizard
-from ...checks.commands import ended_well, exited, printed
+from ...checks import file_types, installed_files, wizard
+from ...checks.commands import ended_well
 from ...checks.convergence import converged, differences
-from ...checks.core import Check, equal
-from ...checks.leftovers import left_as_found
+from ...checks.core import Check, Verdict, equal, worst
+from ...checks.excuses import fatal, weighed
 from ...checks.path import path_respected
-from ...checks.registration import sound_registration
+from ...checks.verify import Promise, verify_install, verify_removal, verify_smoke
 from ...errors import LabError
 from ...evidence.base import EvidenceMissing, Probe, collected
-from ...evidence.commands import Run, RunAs
+from ...evidence.commands import Command, Run, RunAs
 from ...evidence.files import Identify, Identity, ReadFile, ReadVersion
 from ...evidence.installation import Installation
 from ...evidence.noise import significant
 from ...evidence.paths import fold, leaf, split_command
+from ...evidence.registry import ReadKey
 from ...evidence.restart import restarted
 from ...evidence.snapshot import Snapshot, TakeSnapshot
 from ...evidence.wizard import EndWizard, StartWizard
@@ -40,6 +41,10 @@ class InstallerScenario:
         self._technology = self._installer.technology
         self._run_as: RunAs = "interactiveUser" if specification.scope == "user" else "job"
         self._versions = [self._file.version] if self._file.version != UNSTATED_VERSION else []
+        expected = specification.expected
+        self._promise = Promise(
+            self._technology, self._versions, expected.files, expected.minimum_file_count
+        )
 
     def run(self) -> None:
         try:
@@ -132,11 +137,17 @@ class InstallerScenario:
         probe = Identify(paths=paths)
         return self._visit.ask(probe)[probe].found
 
-    def _command(self, command: Run, codes: Sequence[int], *after: Probe) -> None:
-        outcome = self._visit.ask(command, *after)[command]
-        self._visit.phase(command.name, ended_well(outcome, codes))
+    def _command(self, command: Run, codes: Sequence[int], *after: Probe) -> Command:
+        outcome = collected(self._visit.ask(command, *after)[command])
+        checks = ended_well(outcome, codes)
+        if worst(checks) == "FAIL" and (lacked := fatal(outcome.lacked)):
+            doubt = f"It failed without {' and '.join(lacked)}, so this lab cannot judge it."
+            self._visit.phase(command.name, [Verdict("FAIL", doubt, about="lab").coded("exit")])
+            raise _Stopped
+        self._visit.phase(command.name, checks)
         if outcome.end not in ("exited", "left running"):
             raise _Stopped
+        return outcome
 
     def _install(
         self, name: str, clean: Snapshot, before: Snapshot, previous: Path | None = None
@@ -179,12 +190,7 @@ class InstallerScenario:
                 specification.registration.key_name.lower(),
                 "the registration's key",
             ),
-            *sound_registration(installation, self._versions),
-            installed_files.enough_files("files.count", installation, expected.minimum_file_count),
-            *installed_files.files_present(
-                "files.present", installation, [*map(in_root, expected.files)]
-            ),
-            *installed_files.shortcuts_resolve("shortcut.target", installation),
+            *verify_install(installation, self._promise),
             *installed_files.shortcuts_present(
                 "shortcut.present",
                 installation,
@@ -201,8 +207,10 @@ class InstallerScenario:
         return checks
 
     def _place(self, shortcut: str, installation: Installation) -> str:
-        """Wine 8's msiexec uses the user's Start Menu and desktop even when ALLUSERS is set."""
-        if self._technology.kind != "msi" or installation.exists(shortcut):
+        misplaced = (
+            installation.by_windows_installer and installation.quirks.msi_uses_own_start_menu
+        )
+        if not misplaced or installation.exists(shortcut):
             return shortcut
         in_roaming = re.sub("^%ProgramData%", "%APPDATA%", shortcut, flags=re.IGNORECASE)
         return re.sub("^%PUBLIC%", "%USERPROFILE%", in_roaming, flags=re.IGNORECASE)
@@ -216,13 +224,9 @@ class InstallerScenario:
                 run_as=self._run_as,
                 timeout_seconds=min(120, self._file.install.timeout_minutes * 60),
             )
-            outcome = self._visit.ask(command)[command]
-            pattern = smoke.expected_output_pattern
-            checks = [
-                exited("exit", outcome, [smoke.expected_exit_code]),
-                printed("output", outcome, pattern, self._versions),
-            ]
-            self._visit.phase("smoke", checks)
+            outcome = collected(self._visit.ask(command)[command])
+            expected = smoke.expected_exit_code, smoke.expected_output_pattern
+            self._visit.phase("smoke", verify_smoke(outcome, *expected, self._promise))
 
     def _converged(
         self, fresh: Installation, found: Installation, old: Installation
@@ -238,7 +242,7 @@ class InstallerScenario:
             if change.subject not in inherited
             and (change.how != "changed" or (change.subject, str(change.after)) in outdated)
         ]
-        return converged(changes, fresh.folders)
+        return converged(changes, fresh)
 
     def _uninstall(self, name: str, installation: Installation) -> Snapshot:
         uninstall, entry = self._file.uninstall, installation.registration
@@ -247,14 +251,17 @@ class InstallerScenario:
         )
         if not command:
             raise _Stopped  # `sound_registration` has said why.
-        self._command(command, uninstall.success_exit_codes)
-        return self._left_as_found(name, installation)
+        outcome = self._command(command, uninstall.success_exit_codes)
+        return self._left_as_found(name, installation, outcome)
 
-    def _left_as_found(self, name: str, installation: Installation) -> Snapshot:
-        after = self._snapshot()
-        self._visit.show_changes(name, significant(installation.before, after))
+    def _left_as_found(self, name: str, installed: Installation, *ran: Command) -> Snapshot:
+        left = Installation(installed.before, self._snapshot(), installed.root)
+        self._visit.show_changes(name, left.changes)
         # The upgrade's round starts with what the first round was allowed to leave.
-        staying, folders = self._specification.staying, installation.folders
-        left = left_as_found(installation.before, after, folders, staying, rewritten=staying)
-        self._visit.phase(name, left)
-        return after
+        staying = self._specification.staying
+        checks = verify_removal(left, installed, self._promise, staying, rewritten=staying)
+        for key in (ReadKey(key=key) for key in file_types.taken_and_dropped(installed, left)):
+            checks += file_types.unowned("damage.lost", self._visit.ask(key)[key])
+        changed = (change.subject for change in significant(installed.after, left.after))
+        self._visit.phase(name, weighed(checks, ran, {*map(installed.folders.portable, changed)}))
+        return left.after

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from ...checks.commands import ended_well
+from ...checks.commands import ended_well, landed
 from ...checks.core import Check, Verdict, equal, holds, judge
 from ...evidence.base import Observed
 from ...evidence.commands import Run, Until
 from ...evidence.files import Folder, Inventory, ReadFile
 from ...evidence.registry import UNINSTALL, ReadKey
 from ...installers.technologies import TIGERSETUP
-from ...suite.common.recovery_checks import landed
 from ..job_log import Visit
 from .inputs import log_arguments, specified_installer
 from .specifications import RECOVERY_FOLDER, RecoverySpecification

@@ -146,7 +146,7 @@ class Machine:
         elif asked.offline != earlier.offline:
             self._tell("fixture_server.switch", online=not asked.offline)
         if asked.signed_in:
-            self._tell("desktop.simulation.sign_in", who=asked.signed_in)
+            self._tell("simulation.sign_in", who=asked.signed_in)
 
     def restart(self) -> None:
         """Shut down cleanly, which saves the registry, and boot again."""

@@ -59,6 +59,7 @@ QUIRKS = Quirks(
     msi_replaces_edited_files=True,
     msi_leaves_services_unquoted=True,
     msi_keeps_path_type=True,
+    msi_uses_own_start_menu=True,
     msi_ignores_per_user=True,
     msi_cannot_recover=True,
 )

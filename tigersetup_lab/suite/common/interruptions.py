@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ...checks.commands import exited
+from ...checks.commands import exited, landed
 from ...checks.core import Check
 from ...checks.tigersetup import reports, shipped_files
 from ...evidence.base import Probe
@@ -116,7 +116,7 @@ class Interrupter:
         logs = log_of(install), log_of(recover)
         seen = self._row.job("recovery", *before, install, recover, *logs, *state)
         self._row.add(
-            recovery_checks.landed("interruption.landed", seen[install], held=True),
+            landed("interruption.landed", seen[install], held=True),
             exited("rerun.exit", seen[recover]),
             under="recovery",
         )

@@ -3,24 +3,12 @@
 from collections.abc import Collection, Sequence
 
 from ...checks import tigersetup as engine
-from ...checks.commands import how_it_ended
 from ...checks.core import Check, Verdict, holds, judge, listed, unproved
 from ...evidence.base import EvidenceMissing, Missing, Observed, collected
-from ...evidence.commands import Command
 from ...evidence.files import TextFile
 from ...installers.tigersetup.json_output import Event, events
 from ...installers.tigersetup.package import State
 from .faults import Fault
-
-
-@judge
-def landed(command: Observed[Command], *, held: bool = False) -> Verdict:
-    """An installer that is `held` at its fault point cannot outrun the cut."""
-    if command.end == "triggered":
-        return Verdict("PASS", f"The installer was interrupted after {command.seconds:.2f} s.")
-    if command.end == "exited" and command.exit_code == 0 and not held:
-        return unproved("The installer finished before the cut, so this proved nothing.")
-    return holds(False, "the installer to reach the cut", how_it_ended(collected(command)))
 
 
 @judge
