@@ -5,8 +5,8 @@ from small_installers import FILES, findings, inno, nsis, program, write_matrix
 from support import check
 
 from tigersetup_lab.checks.core import fault
+from tigersetup_lab.checks.excuses import weighed
 from tigersetup_lab.evidence.commands import Command
-from tigersetup_lab.lifecycle.blame import weighed
 
 wine, slow = pytest.mark.wine, pytest.mark.slow
 

@@ -10,7 +10,7 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from ...evidence.folders import inside
+from ...evidence.paths import inside
 from .hives import Values
 
 _STORE = r"HKLM\Software\Microsoft\SystemCertificates\Root\Certificates"
