@@ -35,10 +35,16 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not leads_somewhere(page, link)] == []
 
 
-def test_the_table_of_options_names_every_option():
+def test_the_table_of_options_names_every_option(pytestconfig):
     table = text_of(ROOT / "docs/rows.md").split("## Options")[1].split("\n## ")[0]
     documented = set(re.findall(r"--lab[\w-]*", table))
-    assert documented == set(re.findall(r"^  (--lab[\w-]*)", options.described(), re.MULTILINE))
+    assert documented == set(
+        re.findall(
+            r"^  (--lab[\w-]*)",
+            options.described(options.declared(pytestconfig.hook)),
+            re.MULTILINE,
+        )
+    )
 
 
 @pytest.mark.wine

@@ -7,6 +7,7 @@ class Capability(StrEnum):
     """Something that only some labs offer. The value completes "the lab lacks ..."."""
 
     SNAPSHOT = "whole-machine snapshots"
+    RESTORE = "a way back to the clean machine"
     PROFILE_NAME = "another profile name"
     INTERNET = "the Internet"
     STANDARD_USER = "a standard user"

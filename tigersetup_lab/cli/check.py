@@ -5,7 +5,7 @@ from collections.abc import Generator
 import pytest
 
 from ..errors import InputError
-from ..plugin import options
+from ..plugin import hooks, options
 
 _USAGE = """\
 usage: tigersetup-lab check INSTALLER [OPTIONS]
@@ -45,10 +45,11 @@ class _MaskedRefusal:
 
 
 def main(arguments: list[str]) -> int:
+    declared = options.declared(hooks.installed())
     if {"-h", "--help"} & set(arguments):
-        print(_USAGE.format(options=options.described()))
+        print(_USAGE.format(options=options.described(declared)))
         return 0
-    words = options.joined(arguments)
+    words = options.joined(arguments, declared)
     plain = [word for word in words if not word.startswith("-")]
     installer = next((w for w in plain if w.lower().endswith((".exe", ".msi"))), None)
     if not plain or (installer is None and plain[0] != words[0]):

@@ -18,20 +18,17 @@ from ..labs.jobs import Job
 from ..labs.tigerwinlab.assumptions import Assumptions
 from ..labs.tigerwinlab.lab import TigerWinLab
 from ..locations import cache_root
+from ..plugin import hooks, options
 from ..results.text import plain
 from ..running.choose_lab import open_lab
 from ..running.lab_checks import adopted, as_requested
 from ..running.row import Step
 from ..running.sessions import Sessions
-from ..running.settings import Settings
 
 
 def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser("tigersetup-lab doctor", description=__doc__)
-    parser.add_argument("--lab", choices=("wine", "tigerwinlab"))
-    parser.add_argument("--lab-root", dest="root", type=Path, metavar="DIR")
-    parser.add_argument("--lab-unconfined", dest="unconfined", action="store_true")
-    settings = Settings(**vars(parser.parse_args(arguments)))
+    settings, _ = options.parse_settings(parser, arguments, hooks.installed(), "lab", "root")
     try:
         lab = open_lab(settings, print)
         try:

@@ -4,7 +4,8 @@ from collections.abc import Generator
 
 import pytest
 
-from . import options
+from .. import built_in_labs
+from . import hooks, options
 from .controller import Controller
 from .declaring import FAMILIES, is_row
 from .fixtures import lab_sessions, lab_settings, lifecycle, package, row
@@ -12,8 +13,13 @@ from .fixtures import lab_sessions, lab_settings, lifecycle, package, row
 __all__ = ["lab_sessions", "lab_settings", "lifecycle", "package", "row"]
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
-    options.add(parser)
+def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
+    pluginmanager.add_hookspecs(hooks.Hooks)
+    pluginmanager.register(built_in_labs)
+
+
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
+    pluginmanager.register(options.Adding(parser, pluginmanager.hook))
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -21,7 +27,7 @@ def pytest_cmdline_main(config: pytest.Config) -> int | None:
     if hasattr(config, "workerinput") or not options.misled_pytest(config):
         return None
     given = config.invocation_params
-    return pytest.main(options.joined(given.args), given.plugins)
+    return pytest.main(options.joined(given.args, options.declared(config.hook)), given.plugins)
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -1,44 +1,67 @@
 """The ``--lab-*`` options. Each is also a key of pytest's configuration file: ``lab_strict``."""
 
+import argparse
 import os
 import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import pluggy
 import pytest
 
-# Name: the kind of value, and the help text.
-_OPTIONS = {
-    "lab": ("NAME", "wine or tigerwinlab; the latter by default where TigerAiCoreConfig is set"),
-    "root": ("DIR", "TigerWinLab's folder; with --lab wine, a folder of machine claims to share"),
-    "package": ("NAME", "a folder under packages/"),
-    "installer": ("FILE", "the installer to test: always the newer version"),
-    "previous": ("FILE", "the older version, to upgrade from"),
-    "matrix": ("FILE", "the package's lab-matrix.json; by default beside the installer, else here"),
-    "argument": ("WORD...", "a further argument for the installer, such as /TASKS=addtopath"),
-    "prerequisite": ("'FILE [SWITCHES]'...", "an installer to run first"),
-    "switch": (
+from ..errors import InputError
+from ..option import Option
+from .hooks import gathered
+
+if TYPE_CHECKING:
+    from ..running.settings import Settings
+
+_OWN = (
+    Option(
+        "lab",
+        "NAME",
+        "the lab that provides the machines; `tigersetup-lab doctor` shows the default",
+    ),
+    Option(
+        "root", "DIR", "TigerWinLab's folder; with --lab wine, a folder of machine claims to share"
+    ),
+    Option("package", "NAME", "a folder under packages/"),
+    Option("installer", "FILE", "the installer to test: always the newer version"),
+    Option("previous", "FILE", "the older version, to upgrade from"),
+    Option(
+        "matrix",
+        "FILE",
+        "the package's lab-matrix.json; by default beside the installer, else here",
+    ),
+    Option("argument", "WORD...", "a further argument for the installer, such as /TASKS=addtopath"),
+    Option("prerequisite", "'FILE [SWITCHES]'...", "an installer to run first"),
+    Option(
+        "switch",
         "NAME=SWITCHES...",
         "replace the silent, machine, user, folder, log or uninstall switches",
     ),
-    "secret": ("TEXT...", "mask this wherever it would be shown or stored"),
-    "legacy": ("FILE", "the installer of another technology that this one migrates from"),
-    "manifests": ("DIR", "the package's WinGet manifests"),
-    "builder": ("FILE", "tiger-setup.exe, which says what a TigerSetup installer holds"),
-    "repeat": ("N", "how often the migration is repeated in each scope (default: 3)"),
-    "source": ("DIR", "the Git checkout that the installer was built from (default: this folder)"),
-    "source_commit": ("COMMIT", "the commit that the installer was built from (default: HEAD)"),
-    "combinations": ("LIST", "wizard captures to take, such as en-US:100:dark,pl-PL:150"),
-    "baseline": ("NAME", "the baseline of rows that name none (default: TigerWinLab-Win11-Clean)"),
-    "session": ("ID", "what the lab's session ids start with"),
-    "rows": ("IDS", "run only these rows, such as M1,M5b"),
-    "results": ("DIR", "where run folders go (default: results)"),
-    "run": ("ID", "the name of this run's folder (default: the time)"),
-    "strict": ("", "fail on WARN, and on rows that the lab could not run"),
-    "internet": ("", "give Wine machines this computer's network"),
-    "unconfined": ("", "run Wine without the sandbox; only for throwaway containers"),
-}
+    Option("secret", "TEXT...", "mask this wherever it would be shown or stored"),
+    Option("legacy", "FILE", "the installer of another technology that this one migrates from"),
+    Option("manifests", "DIR", "the package's WinGet manifests"),
+    Option("builder", "FILE", "tiger-setup.exe, which says what a TigerSetup installer holds"),
+    Option("repeat", "N", "how often the migration is repeated in each scope (default: 3)"),
+    Option(
+        "source", "DIR", "the Git checkout that the installer was built from (default: this folder)"
+    ),
+    Option(
+        "source_commit", "COMMIT", "the commit that the installer was built from (default: HEAD)"
+    ),
+    Option("combinations", "LIST", "wizard captures to take, such as en-US:100:dark,pl-PL:150"),
+    Option(
+        "baseline", "NAME", "the baseline of rows that name none (default: TigerWinLab-Win11-Clean)"
+    ),
+    Option("session", "ID", "what the lab's session ids start with"),
+    Option("rows", "IDS", "run only these rows, such as M1,M5b"),
+    Option("results", "DIR", "where run folders go (default: results)"),
+    Option("run", "ID", "the name of this run's folder (default: the time)"),
+    Option("strict", "", "fail on WARN, and on rows that the lab could not run"),
+)
 _RUN_ID = pytest.StashKey[str]()
 
 
@@ -50,13 +73,18 @@ def flag(name: str) -> str:
     return "--" + _key(name).replace("_", "-")
 
 
-def joined(arguments: Iterable[str]) -> list[str]:
+def declared(hooks: pluggy.HookRelay) -> list[Option]:
+    """Return the engine's options, and then those of plugins."""
+    return [*_OWN, *gathered(hooks.pytest_tigersetup_options)]
+
+
+def joined(arguments: Iterable[str], options: Iterable[Option] = _OWN) -> list[str]:
     """Write ``--lab-x VALUE`` as one word.
 
     pytest looks for its configuration file before it loads plugins, so it takes a VALUE that is a
     path for a test's, and looks there.
     """
-    with_value = {flag(name) for name, (kind, _) in _OPTIONS.items() if kind}
+    with_value = {flag(option.name) for option in options if option.value}
     words: list[str] = []
     for word in arguments:
         # After an empty variable, the next option stands where the value should.
@@ -68,40 +96,70 @@ def joined(arguments: Iterable[str]) -> list[str]:
 
 
 def misled_pytest(config: pytest.Config) -> bool:
-    """Whether a separate VALUE is a path outside the current folder."""
+    """Whether a separate VALUE is a path outside the current folder.
+
+    One that does not exist counts too: the run may create it before xdist's workers start.
+    """
     arguments, home = config.invocation_params.args, config.invocation_params.dir
-    values = {*arguments} - {*joined(arguments)}
-    paths = ((home / value).resolve() for value in values)
-    return any(os.path.exists(path) and not path.is_relative_to(home) for path in paths)  # noqa: PTH110 - Path.exists can raise
+    values = {*arguments} - {*joined(arguments, declared(config.hook))}
+    return any(not Path(os.path.realpath(home / value)).is_relative_to(home) for value in values)
 
 
-def add(parser: pytest.Parser) -> None:
-    group = parser.getgroup("tigersetup-lab", "acceptance rows for Windows installers")
-    for name, (kind, text) in _OPTIONS.items():
-        if not kind:
-            group.addoption(flag(name), action="store_true", help=text)
-            parser.addini(_key(name), f"as {flag(name)}", type="bool")
-        elif kind.endswith("..."):
-            group.addoption(
-                flag(name), action="append", metavar=kind[:-3], help=f"{text}; repeatable"
-            )
-            parser.addini(_key(name), f"as {flag(name)}, one a line", type="linelist")
+class Adding:
+    """Adds the options of each plugin as it is loaded, whether before this one or after it."""
+
+    def __init__(self, parser: pytest.Parser, hooks: pluggy.HookRelay) -> None:
+        self._parser, self._hooks = parser, hooks
+        self._added: set[str] = set()
+        self._add_new()
+
+    def pytest_plugin_registered(self, plugin: object) -> None:
+        if hasattr(plugin, "pytest_tigersetup_options"):
+            self._add_new()
+
+    def _add_new(self) -> None:
+        options = declared(self._hooks)
+        names = [option.name for option in options]
+        for option in options:
+            if names.count(option.name) > 1:
+                raise pytest.UsageError(
+                    f"Two plugins declare {flag(option.name)}. Turn one off with -p no:NAME."
+                )
+            if option.name not in self._added:
+                self._added.add(option.name)
+                self._add(option)
+
+    def _add(self, option: Option) -> None:
+        group = self._parser.getgroup("tigersetup-lab", "acceptance rows for Windows installers")
+        name, key = flag(option.name), _key(option.name)
+        group.addoption(name, **_argparse_form(option))
+        if option.is_list:
+            self._parser.addini(key, f"as {name}, one a line", type="linelist")
         else:
-            group.addoption(flag(name), metavar=kind, help=text)
-            parser.addini(_key(name), f"as {flag(name)}")
+            self._parser.addini(key, f"as {name}", type="string" if option.value else "bool")
+
+
+def _argparse_form(option: Option) -> dict[str, Any]:
+    text = option.help.replace("%", "%%")
+    if option.is_list:
+        return {"action": "append", "metavar": option.value[:-3], "help": f"{text}; repeatable"}
+    return {"help": text} | (
+        {"metavar": option.value} if option.value else {"action": "store_true"}
+    )
 
 
 def given(config: pytest.Config, name: str) -> Any:
     """Return the option's value, or None. A path is relative to where it was written."""
+    option = next(option for option in declared(config.hook) if option.name == name)
     on_command_line = config.getoption(_key(name))
     if on_command_line == "":
         raise pytest.UsageError(f"{flag(name)} is empty. Give it a value, or leave it out.")
     value = on_command_line or config.getini(_key(name))
-    if isinstance(value, list) and not _OPTIONS[name][0].endswith("..."):
+    if isinstance(value, list) and not option.is_list:
         raise pytest.UsageError(f"{_key(name)} is a list. Write it as one string.")
     in_file = not on_command_line and config.inipath
     home = in_file.parent if in_file else config.invocation_params.dir
-    if value and _OPTIONS[name][0] in ("FILE", "DIR"):
+    if value and option.is_path:
         return home / Path(value).expanduser()
     if name == "prerequisite" and in_file:
         # Joined as text, since the switches after the file's name may hold slashes.
@@ -109,9 +167,44 @@ def given(config: pytest.Config, name: str) -> Any:
     return value or None
 
 
-def all_given(config: pytest.Config) -> dict[str, Any]:
-    values = {name: value for name in _OPTIONS if (value := given(config, name))}
-    return {"results": config.invocation_params.dir / "results"} | values
+def settings(config: pytest.Config) -> "Settings":
+    options = declared(config.hook)
+    values = {option.name: given(config, option.name) for option in options}
+    return _settings(values | {"results": _results(config)}, options)
+
+
+def parse_settings(
+    parser: argparse.ArgumentParser, arguments: list[str], hooks: pluggy.HookRelay, *own: str
+) -> tuple["Settings", argparse.Namespace]:
+    """For a command that starts no session: read these engine options, and those of plugins."""
+    options = declared(hooks)
+    offered = [o for o in options if o.name in own or not (o in _OWN or o.of_package)]
+    for option in offered:
+        parser.add_argument(flag(option.name), dest=option.name, **_argparse_form(option))
+    parsed = parser.parse_args(arguments)
+    values = {
+        option.name: Path(value).expanduser().absolute() if option.is_path else value
+        for option in offered
+        if (value := getattr(parsed, option.name))
+    }
+    return _settings(values, options), parsed
+
+
+def _settings(values: dict[str, Any], options: list[Option]) -> "Settings":
+    from ..running.settings import Settings
+
+    values = {name: value for name, value in values.items() if value}
+    for option in options:
+        if option.read and option.name in values:
+            try:
+                values[option.name] = option.read(values[option.name])
+            except ValueError as error:
+                raise InputError(f"{flag(option.name)} is {values[option.name]}. {error}") from None
+    return Settings.read(values, [option for option in options if option not in _OWN])
+
+
+def _results(config: pytest.Config) -> Path:
+    return Path(given(config, "results") or config.invocation_params.dir / "results")
 
 
 def names_an_input(config: pytest.Config) -> bool:
@@ -133,11 +226,9 @@ def run_id(config: pytest.Config) -> str:
 
 
 def run_folder(config: pytest.Config) -> Path:
-    return Path(all_given(config)["results"], run_id(config))
+    return _results(config) / run_id(config)
 
 
-def described() -> str:
+def described(options: Iterable[Option]) -> str:
     """Return the options' help, for commands that do not show pytest's."""
-    return "\n".join(
-        f"  {flag(name)} {kind}\n      {text}" for name, (kind, text) in _OPTIONS.items()
-    )
+    return "\n".join(f"  {flag(o.name)} {o.value}\n      {o.help}" for o in options)

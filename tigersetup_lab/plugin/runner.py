@@ -51,7 +51,7 @@ class Runner(SinglePlugin):
 
     @cached_property
     def settings(self) -> Settings:
-        return Settings.read(options.all_given(self._config))
+        return options.settings(self._config)
 
     @cached_property
     def _packages(self) -> Packages:

@@ -1,12 +1,13 @@
 """A run's inputs, as the user gave them."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ..baselines import BASELINES
 from ..errors import InputError
+from ..option import Option
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,19 @@ class Settings:
     results: Path = Path("results")
     run: str | None = None
     strict: bool = False
-    internet: bool = False
-    unconfined: bool = False
+    further: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """The values of the options that plugins declare. Each is an attribute too."""
+    inputs: Mapping[str, Path | None] = field(default_factory=dict)
+    """Those of them that are part of the product."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return vars(self)["further"][name]
+        except KeyError:
+            raise AttributeError(f"No loaded plugin declares the option {name!r}.") from None
 
     @classmethod
-    def read(cls, given: dict[str, Any]) -> "Settings":
+    def read(cls, given: dict[str, Any], of_plugins: Sequence[Option] = ()) -> "Settings":
         repeat = str(given.get("repeat", cls.repeat))
         if not (repeat.isdecimal() and 1 <= int(repeat) <= 20):
             raise InputError(f"--lab-repeat is {repeat}. Give a number from 1 to 20.")
@@ -49,7 +58,7 @@ class Settings:
                 f"--lab-run is {given['run']!r}, which is no plain folder name. "
                 "Use letters, digits, dots and hyphens; --lab-results chooses the parent folder."
             )
-        baseline = given.get("baseline", BASELINES[0])
-        if not baseline.startswith("TigerWinLab-"):
-            raise InputError(f"--lab-baseline is {baseline}. Use one of {', '.join(BASELINES)}.")
-        return replace(cls(**given), repeat=int(repeat))
+        further = {option.name: given.get(option.name, option.when_absent) for option in of_plugins}
+        inputs = {option.name: further[option.name] for option in of_plugins if option.of_package}
+        own = {name: value for name, value in given.items() if name not in further}
+        return replace(cls(**own, further=further, inputs=inputs), repeat=int(repeat))
