@@ -11,4 +11,4 @@ def pytest_collection_modifyitems(config, items):
     if not config.getoption("slow"):
         for item in items:
             if item.get_closest_marker("slow"):
-                item.add_marker(pytest.mark.skip(reason="takes minutes; run `tox -e slow`"))
+                item.add_marker(pytest.mark.skip(reason="optional: slow; run `tox -e slow`"))

@@ -3,6 +3,7 @@ import os
 
 import pytest
 from filelock import FileLock
+from strict_skips import pytest_make_collect_report, pytest_runtest_makereport  # noqa: F401
 from support import Outcome, run_rows
 
 from tigersetup_lab.installers import samples

@@ -17,13 +17,17 @@ from tigersetup_lab import Run
 
 ROOT = Path(__file__).parent.parent
 _RECORDED = ROOT.parent / "shared" / "recorded"
+_MADE_UP = ROOT / "tests" / "labs" / "tigerwinlab" / "documents"
 
 
 def recorded(pattern):
-    """Return real documents that are kept outside the project, or skip the test."""
-    files = sorted(_RECORDED.glob(pattern))
+    """Return real documents that are kept outside the project; without them, its own made-up ones.
+
+    Skip the test if there is neither.
+    """
+    files = sorted(_RECORDED.glob(pattern)) or sorted(_MADE_UP.glob(pattern))
     if not files:
-        pytest.skip("the recorded documents are not on this machine")
+        pytest.skip("optional: the recorded documents are not on this machine")
     return files
 
 

@@ -4,13 +4,20 @@ If a new code breaks this test and the check is sound, add the fault that it exi
 ``replay/aimed.py``. The rows that Wine skips are tried where they run against the double.
 """
 
-from types import SimpleNamespace
+from pathlib import Path
+from subprocess import CompletedProcess
+from unittest.mock import Mock
 
 import pytest
 from replay import careless_checks
-from replay.exceptions import ELSEWHERE
+from replay.exceptions import ON_THE_HOST
 from support import ROOT, run_rows
 
+from tigersetup_lab.checks.core import observing
+from tigersetup_lab.installers.tigersetup.package import TigerSetup
+from tigersetup_lab.suite.common.winget import finished_manifests
+from tigersetup_lab.suite.self_installer.checkout import Committed
+from tigersetup_lab.suite.self_installer.help_checks import crlf_only, rendered_from, same_as_source
 from tigersetup_lab.suite.self_installer.installed_checks import declares_menu
 
 FAMILIES = sorted({file.parent.name for file in ROOT.glob("rows/*/test_*.py")})
@@ -54,14 +61,19 @@ def test_the_trials_catch_careless_checks(tmp_path):
     ]
 
 
-@pytest.mark.parametrize(("code", "test"), ELSEWHERE.items())
-def test_a_code_that_is_excused_has_its_own_test(code, test):
-    sources = (file.read_text(encoding="utf-8") for file in ROOT.glob("tests/**/test_*.py"))
-    bodies = [source.partition(f"def {test}(")[2].partition("\n\n\n")[0] for source in sources]
-    assert any(f'"{code}"' in body for body in bodies)
+def test_the_codes_that_read_no_lab_fail_on_a_faulty_package(tmp_path):
+    no_links = Mock(contents=Mock(shortcuts=[]))
+    refused = Mock(TigerSetup, manifests=tmp_path / "given", new=Mock(version="2.0"))
+    refused.configure_mock(installer=Mock(path=Path("App.exe")), matrix=Mock())
+    refused.new.builder.run.return_value = CompletedProcess([], 1, "", "It is for version 1.0.")
+    refused.manifests.mkdir()
+    checks = []
 
+    with observing(lambda check, _: checks.append(check)):
+        crlf_only("help.crlf", b"# Help\n", "Help.md")
+        rendered_from("help.rendered", b"%PDF-1.4", "Help.md", "Help.pdf")
+        same_as_source("help.source", b"new", Committed("Help.md", "0" * 40, b"old"), "Help.md")
+        declares_menu("shortcut.names", no_links)
+        finished_manifests(Mock(folder=Mock(path=tmp_path)), refused)
 
-def test_a_package_without_its_links_is_refused():
-    contents = SimpleNamespace(package=SimpleNamespace(name="App"), shortcuts=[])
-    check = declares_menu("shortcut.names", SimpleNamespace(contents=contents))
-    assert (check.status, check.found) == ("FAIL", "none")
+    assert {check.rule: check.status for check in checks} == dict.fromkeys(ON_THE_HOST, "FAIL")

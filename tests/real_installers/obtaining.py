@@ -51,7 +51,7 @@ def from_debian(name, version):
         try:
             run(folder, "apt-get", "download", f"{name}={version}")
         except subprocess.CalledProcessError:
-            pytest.skip(f"apt does not offer {name} {version}")
+            pytest.skip(f"optional: apt does not offer {name} {version}")
         run(folder, "dpkg-deb", "--extract", next(folder.glob("*.deb")), ".")
 
     return cached(f"test-debian-{name}-{version}", download)

@@ -8,13 +8,13 @@ ONLY_WARNS = {
     "presence.icon.shell": "Windows may list one picture under two numbers",
     "restart_manager.restart": "the application decides whether it is restarted",
 }
-"""These must be seen warning instead."""
+"""These must be seen warning instead, like the catalogue's warnings."""
 
-ELSEWHERE = {
-    "help.crlf": "test_only_the_commits_own_bytes_pass",
-    "help.rendered": "test_the_title_is_the_documents_and_not_a_bookmarks",
-    "help.source": "test_only_the_commits_own_bytes_pass",
-    "shortcut.names": "test_a_package_without_its_links_is_refused",
-    "winget.manifest.finalized": "test_manifests_of_another_version_cost_no_lab_job",
+ON_THE_HOST = {
+    "help.crlf",
+    "help.rendered",
+    "help.source",
+    "shortcut.names",
+    "winget.manifest.finalized",
 }
-"""These read the package on the host, and nothing that a lab says. The named test fails each."""
+"""These read the package, and nothing that a lab says. A test gives them a faulty package."""

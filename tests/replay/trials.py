@@ -15,11 +15,12 @@ from pathlib import Path
 import pytest
 from _pytest.runner import runtestprotocol
 
+from tigersetup_lab.checks.catalogue import catalogue
 from tigersetup_lab.plugin import runner
 from tigersetup_lab.results.folder import RunFolder
 from tigersetup_lab.suite import leases
 
-from .exceptions import ELSEWHERE, ONLY_WARNS
+from .exceptions import ON_THE_HOST, ONLY_WARNS
 from .lab import ReplayLab
 from .spoiling import spoilers
 from .watching import Watch
@@ -83,7 +84,7 @@ class Trials:
         baselines = [baseline for baseline in baselines if baseline.record.status != "SKIP"]
         self._remove_answers(baselines)
         rules = {check.rule for baseline in baselines for check in baseline.record.checks}
-        wanted = rules - ELSEWHERE.keys() - self._lab.foreign_rules
+        wanted = rules - ON_THE_HOST - self._lab.foreign_rules
         self._spoil_together(baselines, wanted)
         for rule in sorted(wanted):
             self._search(rule, baselines)
@@ -115,7 +116,7 @@ class Trials:
         watch = Watch(partial(self._examine, baseline))
         with watch.active():
             baseline.record = record = self._run(baseline, {})
-        baseline.readers = watch.readers
+        baseline.readers = watch.readers(item.function)
         now, saved = (_verdicts(each) for each in (record, self._lab.records[row]))
         if now != saved:
             self._problem(
@@ -152,7 +153,7 @@ class Trials:
     # Then without an answer that it reads, a row must fail.
 
     def _remove_answers(self, baselines):
-        """Of the answers that the same lines of code read, one stands for all."""
+        """Answers of one kind that are read on the way to the same check are tried only once."""
         done = set()
         for baseline in baselines:
             last = [
@@ -220,27 +221,32 @@ class Trials:
         return self._spoilers(answers, check)
 
     def _spoilers(self, answers, check):
-        """Rank the ways to spoil these answers: the nearest and the proven first."""
-        ranked = [
-            (
-                (2 + distance) * (2 + place) / (1 + 3 * self._worked[answer.kind, name]),
-                answer,
-                name,
-                value,
-            )
+        """Return the ways to spoil these answers, the likeliest to make `check` fail first.
+
+        The order only saves time: a poor one can overlook a fault, and never invents one.
+        """
+
+        def rank(candidate):
+            # Those that have worked before. Then early spoilers of near answers: the product walks
+            # both lists at once, where a nested loop would spend all trials on the first answer.
+            distance, place, answer, name, _ = candidate
+            return not self._worked[answer.kind, name], (1 + distance) * (1 + place)
+
+        candidates = (
+            (distance, place, answer, name, spoil)
             for distance, answer in enumerate(answers)
-            for place, (name, value) in enumerate(spoilers(answer, self._lab.alike(answer), check))
-        ]
-        return [spoiler[1:] for spoiler in sorted(ranked, key=lambda spoiler: spoiler[0])]
+            for place, (name, spoil) in enumerate(spoilers(answer, self._lab.alike(answer), check))
+        )
+        return [candidate[2:] for candidate in sorted(candidates, key=rank)]
 
 
 def _fails(check):
     """Failing for want of evidence is too easy: every judge does that."""
-    if check.rule in ONLY_WARNS:
-        return check.status != "PASS"
-    return check.status == "FAIL" and (
-        _NOT_COLLECTED not in check.message or check.rule in ("lab", "lab.status")
-    )
+    if _NOT_COLLECTED in check.message and check.rule not in ("lab", "lab.status"):
+        return False
+    known = catalogue().get(check.rule)
+    only_warns = check.rule in ONLY_WARNS or (known and known.severity == "warning")
+    return check.status == "FAIL" or bool(only_warns and check.status == "WARN")
 
 
 def _verdicts(record):

@@ -10,7 +10,9 @@ if it touches evidence that was never collected, the check fails instead of pass
     absent("root.absent", step[root])
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any, Concatenate, Literal, ParamSpec
@@ -58,6 +60,30 @@ class Check(Model):
 
 
 @dataclass(frozen=True)
+class Judgement:
+    """One call of a judge, which an observer can repeat on other evidence."""
+
+    judge: Callable[..., Check | list[Check]]
+    code: str
+    arguments: tuple[Any, ...]
+    keywords: Mapping[str, Any]
+
+
+Observer = Callable[[Check, Judgement | None], None]
+_observer: ContextVar[Observer | None] = ContextVar("observer", default=None)
+
+
+@contextmanager
+def observing(observer: Observer | None) -> Iterator[None]:
+    """Tell `observer` of each check as it is made, and of the judgement if a judge made it."""
+    token = _observer.set(observer)
+    try:
+        yield
+    finally:
+        _observer.reset(token)
+
+
+@dataclass(frozen=True)
 class Verdict:
     status: Status
     message: str
@@ -67,13 +93,16 @@ class Verdict:
     remedy: str | None = None
     about: Literal["installer", "lab"] = "installer"
 
-    def coded(self, code: str) -> Check:
+    def coded(self, code: str, judgement: Judgement | None = None) -> Check:
         """Give it a code. What the catalogue calls a warning does not fail."""
         known = (
             catalogue().get(code) if (self.status, self.about) == ("FAIL", "installer") else None
         )
         weighed = replace(self, status="WARN") if known and known.severity == "warning" else self
-        return Check(name=code.replace(".", " "), code=code, rule=code, **vars(weighed))
+        check = Check(name=code.replace(".", " "), code=code, rule=code, **vars(weighed))
+        if observer := _observer.get():
+            observer(check, judgement)
+        return check
 
 
 def is_true(condition: object) -> bool:
@@ -123,9 +152,10 @@ def judge(function: Callable[P, Verdict]) -> Callable[Concatenate[str, P], Check
     @wraps(function)
     def check(code: str, /, *arguments: P.args, **keywords: P.kwargs) -> Check:
         try:
-            return function(*arguments, **keywords).coded(code)
+            verdict = function(*arguments, **keywords)
         except EvidenceMissing as missing:
-            return _not_collected(missing).coded(code)
+            verdict = _not_collected(missing)
+        return verdict.coded(code, Judgement(check, code, arguments, keywords))
 
     return check
 
@@ -147,7 +177,8 @@ def judge_each(
                 verdicts = list(function(*arguments, **keywords)) or [Verdict("PASS", held)]
             except EvidenceMissing as missing:
                 verdicts = [_not_collected(missing)]
-            return [verdict.coded(code) for verdict in verdicts]
+            judgement = Judgement(checks, code, arguments, keywords)
+            return [verdict.coded(code, judgement) for verdict in verdicts]
 
         return checks
 

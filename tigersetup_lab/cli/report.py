@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from ..errors import InputError, ResultsError
-from ..plugin.html import write_report
+from ..results import page
 from ..results.saved import SavedRun
 
 
@@ -15,7 +15,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("run", type=Path, metavar="RUN", help="a run's folder, such as results/42")
     run = SavedRun(parser.parse_args(arguments).run)
     try:
-        print(write_report(run))
+        print(page.write(run))
     except ResultsError:
         raise InputError(
             f"Cannot write the report in {run.folder.path}. "

@@ -7,13 +7,14 @@ import pytest
 
 from ..checks.core import listed
 from ..errors import ResultsError
-from ..results import accepting
+from ..results import accepting, page
 from ..results.folder import REPORT, RunFolder
 from ..results.record import RowRecord
 from ..results.saved import SavedRun
 from ..running import transfer
-from . import html, junit, options
+from . import junit, options
 from .declaring import DECISIVE_ROW
+from .html import UsersReport
 from .outcomes import complaint
 from .single import SinglePlugin
 from .terminal import Terminal
@@ -30,6 +31,8 @@ class Recorder(SinglePlugin):
         self._uncounted: str | None = None
         self._report_problem: str | None = None
         self.terminal = Terminal(config)
+        self._users_report = UsersReport(config)
+        config.pluginmanager.register(self._users_report)
 
     def begin(self, plan: dict[str, str]) -> None:
         """Take each test's record, as JSON."""
@@ -91,8 +94,8 @@ class Recorder(SinglePlugin):
     def _write_report(self) -> None:
         try:
             run = SavedRun(self._folder.path)
-            html.write_report(run)
-            html.join_users_report(self._config, run)
+            page.write(run)
+            self._users_report.run = run
         except Exception as error:  # noqa: BLE001 - it must cost neither the verdict nor JUnit's file
             self._report_problem = f"{type(error).__name__}: {error}"
 

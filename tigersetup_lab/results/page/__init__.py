@@ -17,6 +17,7 @@ from ...checks.core import shortened
 from ...installers.matrix import Acceptance
 from ...locations import cache_root
 from .. import accepting, text
+from ..folder import REPORT
 from ..saved import SavedRun
 from .diff import Diff
 from .evidence import Files
@@ -30,7 +31,13 @@ _LONGEST_TEXT = 1000
 _LIST_LENGTHS = (400, 100, 25, 6, 1)
 
 
-def render(run: SavedRun, base: str = "") -> str:
+def write(run: SavedRun) -> Path:
+    """Write the run's ``report.html``."""
+    document = _environment().get_template("document.html").render(run=run, body=Markup(body(run)))
+    return run.folder.path / run.folder.write(REPORT, document.encode())
+
+
+def body(run: SavedRun, base: str = "") -> str:
     """Return the report's body. `base` leads from the page to the run's folder."""
     files = Files(run, base)
     timelines = [Timeline(record, run.changes(record)) for record in run.records]
