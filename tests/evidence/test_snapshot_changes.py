@@ -7,6 +7,7 @@ from tigersetup_lab.evidence.folders import Folders
 from tigersetup_lab.evidence.noise import significant
 from tigersetup_lab.evidence.registry import Value
 from tigersetup_lab.evidence.snapshot import Contents, Snapshot, changes
+from tigersetup_lab.labs.wine.quirks import QUIRKS
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 values = st.builds(
@@ -64,12 +65,16 @@ def test_only_the_systems_temporary_folders_are_noise():
     assert [change.path for change in found] == [r"C:\users\u\Roaming\App\Temp\left.bin"]
 
 
+def on_wine(taken):
+    return taken.model_copy(update={"quirks": QUIRKS})
+
+
 def test_a_redirected_known_folder_is_no_noise():
     def documents_in(path, **more):
         key = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Explorer\User Shell Folders"
         values = {"Personal": path, **more}
         keys = {key: {name: Value(type="REG_SZ", data=data) for name, data in values.items()}}
-        return snapshot(Contents(keys=keys))
+        return on_wine(snapshot(Contents(keys=keys)))
 
     found = significant(documents_in("C:/Mine"), documents_in("C:/App", Fonts="C:/Fonts"))
     assert [change.name for change in found] == ["Personal"]
@@ -82,5 +87,5 @@ def test_only_an_interface_of_the_clean_machine_may_name_another_type_library():
         return Contents(keys={key: {"Version": Value(type="REG_SZ", data=version)} for key in keys})
 
     clean = naming("1.0", windows)
-    before, after = (snapshot(naming(v, windows, product), clean) for v in ("1.0", "2.0"))
+    before, after = (on_wine(snapshot(naming(v, windows, product), clean)) for v in ("1.0", "2.0"))
     assert [change.path for change in significant(before, after)] == [product]
