@@ -1,6 +1,6 @@
 """A lab with no machines, for testing the plugin. It answers commands and remembers its calls."""
 
-from tigersetup_lab import Quirks
+from tigersetup_lab import LabKind, Quirks
 from tigersetup_lab.capabilities import Capability, Support
 from tigersetup_lab.labs.contract import LabRun
 from tigersetup_lab.labs.documents import JobResult, SessionClose
@@ -17,6 +17,10 @@ class FakeLab:
         self.sessions = []
         self.leases = []
         self.closed = False
+
+    def pytest_tigersetup_labs(self):
+        """As a plugin, it is the default lab."""
+        yield LabKind("fake", lambda *_: self, parallel=True, preference=lambda settings: 10)
 
     def open_session(self, session):
         self.sessions.append(("open", session))

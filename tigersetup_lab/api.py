@@ -4,7 +4,7 @@ What neither this list nor the manual names may change.
 """
 
 from .baselines import SERVER2019, WIN10, WIN11
-from .capabilities import Capability, Trait
+from .capabilities import Capability, Support, Trait
 from .checks.commands import no_dialog
 from .checks.core import Check, Verdict, fault, holds, judge, judge_each
 from .checks.disturbance import (
@@ -19,7 +19,8 @@ from .checks.disturbance import (
 )
 from .checks.registration import one_entry
 from .checks.relocation import as_plain, default_unnamed, in_folder, profile_whole
-from .evidence.base import Missing, Observed
+from .errors import LabError
+from .evidence.base import Missing, Observed, Probe, Upload
 from .evidence.commands import Run, Until
 from .evidence.files import (
     HoldOpen,
@@ -35,11 +36,14 @@ from .evidence.paths import fold
 from .evidence.quirks import Quirks
 from .evidence.registry import VARIABLES, DeleteValue, ReadKey, ReadVariable, Scope, WriteValue
 from .installers.package import Package
-from .labs.contract import Conditions
+from .labs.contract import Conditions, Machine
+from .labs.machine_lab import MachineLab
 from .lifecycle.attempts import Attempt
 from .lifecycle.steps import Lifecycle
 from .lifecycle.wizard_install import WizardInstall
+from .option import Option
 from .plugin.declaring import case
+from .running.choose_lab import LabKind
 from .running.row import Row, Step
 
 __all__ = [
@@ -55,10 +59,16 @@ __all__ = [
     "HoldOpen",
     "Installation",
     "Inventory",
+    "LabError",
+    "LabKind",
     "Lifecycle",
+    "Machine",
+    "MachineLab",
     "Missing",
     "Observed",
+    "Option",
     "Package",
+    "Probe",
     "Quirks",
     "ReadFile",
     "ReadKey",
@@ -70,8 +80,10 @@ __all__ = [
     "Run",
     "Scope",
     "Step",
+    "Support",
     "Trait",
     "Until",
+    "Upload",
     "Verdict",
     "WizardInstall",
     "WriteFile",

@@ -84,7 +84,7 @@ class Desktop:
         module = self.guest.on_host(r"C:\TigerSetupLab\agent\guest\double.py")
         if not module.exists():
             shutil.copyfile(Path(__file__).with_name("in_guest.py"), module)
-        return self.guest.machine.ask(f"double.{function}", **parameters)
+        return self.guest.machine._agent.ask(f"double.{function}", **parameters)
 
     def _native(self, method, *arguments, session="desktop", hwnd=None):
         return self._ask(

@@ -3,13 +3,13 @@
 from dataclasses import asdict, is_dataclass
 
 from .desktop import processes
-from .desktop.native import NativeDesktop
 from .wine import simulation
+from .wine.desktop import SimulatedDesktop
 
 
 def act(context, *, run_as, method, hwnd, arguments):
     """Call a method of the native desktop, with the window `hwnd` first if there is one."""
-    desktop = NativeDesktop(context, run_as)
+    desktop = SimulatedDesktop(context, run_as)
     if hwnd is not None:
         window = next((w for w in desktop.windows() if w.handle == hwnd), None)
         if window is None:
@@ -34,7 +34,7 @@ def outcome(context, *, process_id):
 
 
 def is_elevated_at(context, *, x, y):
-    desktop = NativeDesktop(context, "interactiveUser")
+    desktop = SimulatedDesktop(context, "interactiveUser")
     elevated = [number for number in processes.table() if desktop.is_elevated(number)]
     return desktop.window_at(x, y) in desktop.windows(elevated)
 

@@ -91,7 +91,7 @@ class WineMachines:
         return report
 
     def guest(self, baseline):
-        return Guest(self._lab._machines[baseline])
+        return Guest(self._lab.machines[baseline].instance)
 
     def close(self):
         self._lab.close()

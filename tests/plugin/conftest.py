@@ -4,14 +4,10 @@ import pytest
 from fake_lab import FakeLab
 from support import Outcome
 
-from tigersetup_lab.plugin import runner
-
 
 @pytest.fixture
-def fake_lab(monkeypatch):
-    lab = FakeLab()
-    monkeypatch.setattr(runner, "open_lab", lambda settings, announce: lab)
-    return lab
+def fake_lab():
+    return FakeLab()
 
 
 @pytest.fixture
@@ -22,7 +18,9 @@ def suite(pytester, fake_lab):
         imports = "import pytest\nfrom tigersetup_lab.api import *\n"
         pytester.makepyfile(test_rows=imports + textwrap.dedent(source))
         name = f"run-{len(list(pytester.path.glob('results/*')))}"
-        result = pytester.runpytest_inprocess(f"--lab-run={name}", *options, no_reraise_ctrlc=True)
+        result = pytester.runpytest_inprocess(
+            f"--lab-run={name}", *options, plugins=[fake_lab], no_reraise_ctrlc=True
+        )
         output = "\n".join(result.outlines + result.errlines)
         return Outcome(result.ret, output, pytester.path / "results" / name)
 

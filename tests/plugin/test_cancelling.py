@@ -13,9 +13,8 @@ from support import eventually
 
 CONFTEST = """
 from fake_lab import FakeLab
-from tigersetup_lab.plugin import runner
 
-runner.open_lab = lambda settings, announce: FakeLab()
+pytest_tigersetup_labs = FakeLab().pytest_tigersetup_labs
 """
 ROWS = """
 import pathlib, time, pytest

@@ -37,7 +37,7 @@ def test_rows_are_selected_by_id_marker_or_keyword(suite, selection, chosen):
         ("--lab=qemu", "Use --lab wine or --lab tigerwinlab"),
         ("--lab-repeat=0", "from 1 to 20"),
         ("--lab-baseline=Win7", "Use one of TigerWinLab-Win11-Clean"),
-        ("--lab-baseline=TigerWinLab-Win12", "which the Wine lab lacks. Use one of"),
+        ("--lab-baseline=TigerWinLab-Win12", "which the lab fake lacks. Use one of"),
         ("--setup-only", "Use --setup-plan"),
         ("--lab=tigerwinlab", "the product must be named"),
     ],

@@ -8,14 +8,15 @@ import json
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
-from types import SimpleNamespace
 
 from tigersetup_lab.errors import LabError
 from tigersetup_lab.labs.contract import LabRun
 from tigersetup_lab.labs.documents import JobResult, SessionClose, VmState
+from tigersetup_lab.labs.job_log import MachineInUse
 from tigersetup_lab.labs.jobs import Job
-from tigersetup_lab.labs.run_job import do
+from tigersetup_lab.labs.run_job import carry_out
 from tigersetup_lab.labs.wine.quirks import QUIRKS
+from tigersetup_lab.labs.wine.seed import BUILDS
 from tigersetup_lab.results.saved import SavedRun
 from tigersetup_lab.running.lab_checks import adopted
 
@@ -134,7 +135,8 @@ class ReplayLab:
         try:
             machine = _Machine(recording, replaced)
             if self.name == "wine":
-                document = do(work, machine, lease.conditions, Path(output), self.description)
+                in_use, build = MachineInUse(machine, QUIRKS), BUILDS[lease.baseline]
+                document = carry_out(work, in_use, lease, Path(output), build)
                 document.environment.baseline = machine.environment.get("baseline")
             else:
                 document = JobResult(**recording.document | {"environment": machine.environment})
@@ -179,17 +181,11 @@ class ReplayLab:
 
 
 class _Machine:
-    quirks = QUIRKS
-
-    used = True
-
     def __init__(self, recording, replaced):
         self._answers, self._replaced = list(recording.answers), replaced
         self.environment = replaced.get(recording.environment, recording.environment.value)
         if not self.environment or not self.environment.get("os"):
             raise LabError("the machine was not measured")
-        self.baseline = recording.environment.value["baseline"]
-        self.conditions = SimpleNamespace(offline=False)
 
     def perform(self, probe):
         answer = next((answer for answer in self._answers if answer.kind == probe.kind), None)
@@ -200,12 +196,10 @@ class _Machine:
         value = self._replaced.get(answer, answer.value)
         return {"label": probe.label, "kind": probe.kind, "value": value, "recorded": answer}
 
-    def ask(self, question):
-        online = (self.environment.get("network") or {}).get("state") == "online"
-        answers = {"machine.measure": deepcopy(self.environment), "fixture_server.answers": online}
-        return answers[question]
+    def adapt(self, conditions):
+        return deepcopy(self.environment)
 
     def _nothing(self, *arguments):
         pass
 
-    adapt = restart = cut_power = _nothing
+    put = restart = cut_power = _nothing

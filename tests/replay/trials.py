@@ -3,6 +3,7 @@
 pytest rows/lifecycle -p replay.trials --replay results/RUN --replay-findings findings.json
 """
 
+import dataclasses
 import json
 from collections import Counter
 from contextlib import suppress
@@ -15,6 +16,7 @@ from pathlib import Path
 import pytest
 from _pytest.runner import runtestprotocol
 
+from tigersetup_lab import built_in_labs
 from tigersetup_lab.checks.catalogue import catalogue
 from tigersetup_lab.plugin import runner
 from tigersetup_lab.results.folder import RunFolder
@@ -62,20 +64,22 @@ class Trials:
         self._failed, self._judged, self._worked = set(), set(), Counter()
         self._aims = {}
         """By rule: a row, an answer, and a value that made the judge fail when called alone."""
-        open_lab = runner.open_lab
-
-        def open_replay(*arguments):
-            real = open_lab(*arguments)
-            real.close()
-            self._lab = ReplayLab(config.getoption("replay"), real)
-            self._patch.setattr(leases, "time", self._lab.clock)
-            return self._lab
-
-        self._patch.setattr(runner, "open_lab", open_replay)
         self._patch.setattr(RunFolder, "write_json", lambda _, name, *a, **k: name)
         stored = cache(RunFolder(config.getoption("replay")).stored)
         self._patch.setattr(RunFolder, "stored", lambda _, file: stored(file))
         self._patch.setattr(RunFolder, "write_record", lambda _, r: setattr(self, "_record", r))
+
+    def pytest_tigersetup_labs(self):
+        """Stand in for each built-in lab, under its name."""
+        for kind in built_in_labs.pytest_tigersetup_labs():
+            yield dataclasses.replace(kind, open=partial(self._open_replay, kind))
+
+    def _open_replay(self, kind, settings, announce):
+        real = kind.open(settings, announce)
+        real.close()
+        self._lab = ReplayLab(self._config.getoption("replay"), real)
+        self._patch.setattr(leases, "time", self._lab.clock)
+        return self._lab
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session):

@@ -6,7 +6,6 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from ..baselines import WIN11
 from ..capabilities import Capability
 from ..checks.commands import exited
 from ..checks.core import listed
@@ -15,12 +14,10 @@ from ..evidence.commands import Run
 from ..labs.contract import Lab, Lease, Policy
 from ..labs.documents import JobResult
 from ..labs.jobs import Job
-from ..labs.tigerwinlab.assumptions import Assumptions
-from ..labs.tigerwinlab.lab import TigerWinLab
 from ..locations import cache_root
 from ..plugin import hooks, options
 from ..results.text import plain
-from ..running.choose_lab import open_lab
+from ..running.choose_lab import LabKind, choose_lab
 from ..running.lab_checks import adopted, as_requested
 from ..running.row import Step
 from ..running.sessions import Sessions
@@ -28,11 +25,13 @@ from ..running.sessions import Sessions
 
 def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser("tigersetup-lab doctor", description=__doc__)
-    settings, _ = options.parse_settings(parser, arguments, hooks.installed(), "lab", "root")
+    plugins = hooks.installed()
+    settings, _ = options.parse_settings(parser, arguments, plugins, "lab")
+    kind = choose_lab(hooks.gathered(plugins.pytest_tigersetup_labs), settings)
     try:
-        lab = open_lab(settings, print)
+        lab = kind.open(settings, print)
         try:
-            _examine(lab)
+            _examine(lab, kind)
         finally:
             lab.close()
     except LabError as error:
@@ -42,7 +41,7 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
-def _examine(lab: Lab) -> None:
+def _examine(lab: Lab, kind: LabKind) -> None:
     print(f"lab: {lab.description}\ncache: {cache_root()}")
     for support in ("real", "simulated", None):
         offered = [str(each) for each in Capability if lab.capabilities.get(each) == support]
@@ -55,9 +54,9 @@ def _examine(lab: Lab) -> None:
         )
         for bits, folder in ((64, "System32"), (32, "SysWOW64"))
     ]
-    assumed = Assumptions(lab) if isinstance(lab, TigerWinLab) else None
+    assumed = kind.assumptions(lab) if kind.assumptions else None
     probes = [*programs, *(assumed.probes if assumed else ())]
-    document, lease = _trial(lab, Job("doctor", probes))
+    document, lease = _trial(lab, kind.baselines[0], Job("doctor", probes))
     seen = Step(probes, document)
     checks = [exited(f"programs.{run.name}", seen[run], [7]) for run in programs]
     if assumed:
@@ -69,12 +68,12 @@ def _examine(lab: Lab) -> None:
         raise LabError(f"These do not hold: {listed(dict.fromkeys(failed))}.")
 
 
-def _trial(lab: Lab, job: Job) -> tuple[JobResult, Lease]:
+def _trial(lab: Lab, baseline: str, job: Job) -> tuple[JobResult, Lease]:
     sessions = Sessions(lab, f"tigersetup-doctor-{secrets.token_hex(3)}", print)
     output = Path(tempfile.mkdtemp(prefix="tigersetup-doctor-"))
     try:
-        lease = Lease(sessions.on(WIN11), WIN11, Policy.ISOLATED)
-        print(f"running one job on {WIN11}", flush=True)
+        lease = Lease(sessions.on(baseline), baseline, Policy.ISOLATED)
+        print(f"running one job on {baseline}", flush=True)
         run = lab.run(job, lease, output)
     finally:
         sessions.close()

@@ -3,20 +3,11 @@
 ``python -m guest batch`` does a TigerWinLab job instead.
 """
 
-import json
 import sys
 
-from . import wire
-from .agent import perform
+from .agent import serve
 from .context import Context
-
-
-def serve() -> None:
-    context = Context()
-    for line in sys.stdin.buffer:
-        sys.stdout.buffer.write(wire.encode(perform(context, json.loads(line))) + b"\n")
-        sys.stdout.buffer.flush()
-
+from .sessions import Sessions
 
 if __name__ == "__main__":
     if sys.argv[1:] == ["batch"]:
@@ -24,4 +15,4 @@ if __name__ == "__main__":
 
         job.run()
     else:
-        serve()
+        serve(Context(Sessions()))

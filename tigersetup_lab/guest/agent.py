@@ -1,9 +1,12 @@
 """Dispatch: an action of kind ``files.inventory`` is the function ``inventory`` in ``files``."""
 
+import json
+import sys
 from binascii import b2a_base64
 from importlib import import_module
 from typing import Any
 
+from . import wire
 from .context import Context
 
 # Kinds are stored in results, so they do not say in which folder their module lies.
@@ -31,3 +34,10 @@ def perform(context: Context, action: dict[str, Any]) -> dict[str, Any]:
     }
     context.artifacts.clear()
     return answer
+
+
+def serve(context: Context) -> None:
+    """Answer one action per input line until the input ends."""
+    for line in sys.stdin.buffer:
+        sys.stdout.buffer.write(wire.encode(perform(context, json.loads(line))) + b"\n")
+        sys.stdout.buffer.flush()

@@ -1,10 +1,8 @@
 """Run a command and wait for everything it starts."""
 
-import ctypes
 import subprocess
 import time
 from collections.abc import Callable, Sequence
-from ctypes import wintypes
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -12,10 +10,9 @@ from typing import Any
 from . import limits
 from .context import Context
 from .dialogs import DialogWatch, ResidentWatch
+from .environment import fresh_environment
 from .process_tree import ProcessTree
-from .tigerwinlab.desktop_session import where_it_asks
-from .win32 import checked, kernel32, library
-from .wine.standard_user import restricted_token
+from .sessions import in_requested_session
 
 _POLL_SECONDS = 0.01
 # Each look at the limits competes with the installer for Wine's server.
@@ -23,10 +20,6 @@ _LOOK_SECONDS = 0.2
 # A small installer is done a few milliseconds after its first file.
 _SIGNAL_POLL_SECONDS = 0.0005
 _INTERNAL_ERROR = 1359
-_TOKEN_QUERY_AND_DUPLICATE = 0xA
-_SIMULATED_TOKENS = {"job": "elevated", "elevatedUser": "elevated", "interactiveUser": "standard"}
-# Wine 8 gives a new environment the Public folder for these. No installer can move them.
-_UNMOVABLE = ("PROGRAMDATA", "ALLUSERSPROFILE")
 # Several agents may share the work folder.
 _serial = count(time.time_ns())
 
@@ -38,26 +31,7 @@ def command_line(context: Context, executable: str, arguments: list[str], verbat
     return " ".join(part for part in (quoted, context.expand(verbatim)) if part)
 
 
-def fresh_environment(context: Context, run_as: str) -> dict[str, str]:
-    """Return the variables of a new sign-in, which include what an installer has just set."""
-    token, block = wintypes.HANDLE(), ctypes.c_void_p()
-    this = wintypes.HANDLE(kernel32.GetCurrentProcess())
-    checked(
-        library("advapi32").OpenProcessToken(this, _TOKEN_QUERY_AND_DUPLICATE, ctypes.byref(token))
-    )
-    checked(library("userenv").CreateEnvironmentBlock(ctypes.byref(block), token, True))
-    variables, address = dict(context.variables), block.value or 0
-    while entry := ctypes.wstring_at(address):
-        name, _, value = entry.partition("=")
-        if name and name.upper() not in _UNMOVABLE:
-            variables[name.upper()] = value
-        address += len(entry.encode("utf-16-le", "surrogatepass")) + 2
-    library("userenv").DestroyEnvironmentBlock(block)
-    kernel32.CloseHandle(token)
-    return {**variables, "TIGERSETUP_LAB_TOKEN": _SIMULATED_TOKENS[run_as]}
-
-
-@where_it_asks
+@in_requested_session
 def run(
     context: Context,
     *,
@@ -81,8 +55,7 @@ def run(
     outputs = [context.work / f"{next(_serial)}.{stream}" for stream in ("stdout", "stderr")]
     directory = context.expand(working_directory) if working_directory else str(context.work)
     environment = fresh_environment(context, run_as)
-    # With a relay, this agent is in the standard user's session already.
-    token = restricted_token() if run_as == "interactiveUser" and not context.relay else None
+    token = context.sessions.token(run_as)
     started = time.monotonic()
     with outputs[0].open("wb") as stdout, outputs[1].open("wb") as stderr:
         try:

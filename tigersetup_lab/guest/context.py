@@ -4,16 +4,21 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-HOME = Path(r"C:\TigerSetupLab")
+if TYPE_CHECKING:
+    from .sessions import Sessions
+
+HOME_NAME = "TigerSetupLab"
+HOME = Path(rf"C:\{HOME_NAME}")
 MACHINE_VARIABLES = r"HKLM\System\CurrentControlSet\Control\Session Manager\Environment"
 USER_VARIABLES = r"HKCU\Environment"
 _PLACEHOLDER = re.compile(r"%([^%\s]+)%")
 
 
 class Context:
-    def __init__(self) -> None:
+    def __init__(self, sessions: "Sessions") -> None:
+        self.sessions = sessions
         self.inbox = HOME / "inbox"
         self.work = HOME / "work"
         self.work.mkdir(parents=True, exist_ok=True)

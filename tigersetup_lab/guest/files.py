@@ -2,6 +2,7 @@
 
 import codecs
 import os
+from binascii import a2b_base64
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,16 @@ def write(context: Context, *, path: str, text: str, append: bool) -> dict[str, 
     target.parent.mkdir(parents=True, exist_ok=True)
     with target.open("ab" if append else "wb") as file:
         file.write(text.encode())
+    return {"path": str(target)}
+
+
+def write_bytes(
+    context: Context, *, path: str, content: str, append: bool = False
+) -> dict[str, Any]:
+    target = context.path(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with target.open("ab" if append else "wb") as file:
+        file.write(a2b_base64(content))
     return {"path": str(target)}
 
 

@@ -16,3 +16,8 @@ def encode(document: object) -> bytes:
     """
     text = json.dumps(document, ensure_ascii=False, separators=(",", ":"))
     return _SURROGATE.sub(lambda half: f"\\\\u{ord(half[0]):04x}", text).encode()
+
+
+def token_for_stand_in(run_as: str) -> dict[str, str]:
+    """Return the variable that tells the TigerSetup stand-in which token to act out."""
+    return {"TIGERSETUP_LAB_TOKEN": "standard" if run_as == "interactiveUser" else "elevated"}

@@ -1,4 +1,4 @@
-"""What every lab does.
+"""What every lab does, and the little that a machine must do for `MachineLab` to make one.
 
 A baseline's machine has one holder at a time. Each `Lab.run` is one lease on it, and the lease's
 policy is the whole lifecycle: nothing else starts, stops or resets a machine.
@@ -8,18 +8,27 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from ..capabilities import Capability, Support
+from ..evidence.base import Probe, Upload
 from ..evidence.quirks import Quirks
-from .documents import JobResult, SessionClose, VmState
-from .jobs import Job
+from .documents import JobResult, LabState, SessionClose, VmState
+from .jobs import Answer, Job
 from .scenarios.specifications import Specification
 
 Work = Job | Specification
 RunStatus = Literal[
-    "OK", "FAILED", "BUSY", "TIMEOUT", "OUTER_TIMEOUT", "NO_RESULT", "UNREADABLE_RESULT"
+    "OK",
+    "FAILED",
+    "BUSY",
+    "TIMEOUT",
+    "OUTER_TIMEOUT",
+    "NO_RESULT",
+    "UNREADABLE_RESULT",
+    "NOT_CLEAN",
 ]
+"""With ``NOT_CLEAN``, a lab that cannot restore declines to start over."""
 
 
 class Policy(Enum):
@@ -103,3 +112,38 @@ class Lab(Protocol):
 
     def close(self) -> None:
         """Release everything that this process holds."""
+
+
+class SharedLab(Lab, Protocol):
+    """A lab whose sessions can outlast the run that opened them."""
+
+    def state(self) -> LabState: ...
+
+    def in_use(self, session: str) -> bool:
+        """Whether a living run on this computer has the session."""
+
+    def describe(self, session: str) -> str | None:
+        """Return what this computer knows of the session."""
+
+
+class Machine(Protocol):
+    """One Windows machine. A method that cannot do its work raises `LabError`."""
+
+    def restore(self, conditions: Conditions) -> None:
+        """Start it from its clean state. Without `Capability.RESTORE`, this is called once."""
+
+    def adapt(self, conditions: Conditions) -> dict[str, Any]:
+        """Meet a step's conditions, and return its `Environment` as measured."""
+
+    def put(self, upload: Upload) -> None:
+        """Copy a file of the host's to it."""
+
+    def perform(self, probe: Probe) -> Answer:
+        """Return the probe's ``value`` or ``error``, and any ``artifacts``: Base64, by name."""
+
+    def restart(self) -> None: ...
+
+    def cut_power(self) -> None: ...
+
+    def discard(self) -> None:
+        """Let go of it, in whatever state it is. Only `restore` can follow."""

@@ -23,9 +23,6 @@ _OWN = (
         "NAME",
         "the lab that provides the machines; `tigersetup-lab doctor` shows the default",
     ),
-    Option(
-        "root", "DIR", "TigerWinLab's folder; with --lab wine, a folder of machine claims to share"
-    ),
     Option("package", "NAME", "a folder under packages/"),
     Option("installer", "FILE", "the installer to test: always the newer version"),
     Option("previous", "FILE", "the older version, to upgrade from"),

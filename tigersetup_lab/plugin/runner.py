@@ -1,9 +1,9 @@
 """The side of the plugin that runs rows: in pytest's only process, or in each xdist worker."""
 
-import gc
 import sys
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,7 +20,7 @@ from ..results.folder import RunFolder
 from ..results.record import Error, RowRecord
 from ..results.schemas import validator
 from ..running import transfer
-from ..running.choose_lab import lab_name, open_lab
+from ..running.choose_lab import LabKind, choose_lab
 from ..running.choose_package import Packages
 from ..running.plan import Declaration, refuse_missing_inputs, refuse_other_baselines
 from ..running.row import Row
@@ -30,6 +30,7 @@ from ..running.settings import Settings
 from . import options, selection
 from .cancelling import Cancelling
 from .controller import REFUSAL
+from .hooks import gathered
 from .masking import MaskedReports, given_secrets
 from .outcomes import Outcomes
 from .recorder import Recorder
@@ -85,9 +86,13 @@ class Runner(SinglePlugin):
             return transfer.pack(self._packages.named)
 
     @cached_property
+    def _kind(self) -> LabKind:
+        return choose_lab(gathered(self._config.hook.pytest_tigersetup_labs), self.settings)
+
+    @cached_property
     def lab(self) -> Lab:
         Cancelling.of(self._config)
-        lab = open_lab(self.settings, self._announce)
+        lab = self._kind.open(self.settings, self._announce)
         self._config.add_cleanup(lab.close)
         return lab
 
@@ -101,7 +106,9 @@ class Runner(SinglePlugin):
         """Wraps pytest's own selection: rows must have their markers before ``-m`` looks."""
         rows = {}
         with self._refusals(items):
-            rows = selection.declare(items, self.settings)
+            baseline = self.settings.baseline or self._kind.baselines[0]
+            declared = selection.declare(items, replace(self.settings, baseline=baseline))
+            rows = {item: row.on(self._kind) for item, row in declared.items()}
             self._collected = len(rows)
             if self.settings.rows:
                 selection.keep_named(self._config, items, rows, self.settings.rows)
@@ -120,8 +127,6 @@ class Runner(SinglePlugin):
         self._rows = {item: self._rows[item] for item in session.items if item in self._rows}
         if not self._rows:
             return
-        # Rows bring hundreds of model classes, which every full collection would walk again.
-        gc.freeze()
         given = self._config.option
         stopped = session.testsfailed and not given.continue_on_collection_errors
         only_lists = given.collectonly or getattr(given, "setupplan", False)
@@ -136,18 +141,18 @@ class Runner(SinglePlugin):
             raise InputError("With --setup-only no row reaches a verdict. Use --setup-plan.")
         if self._from_controller.get("lab_dist") == "each":
             raise InputError("A row has one result, so it runs once. Leave out --dist each.")
-        if lab_name(self.settings) == "tigerwinlab":
-            if self._worker:
-                raise InputError("TigerWinLab runs rows in series. Leave out -n and --tx.")
+        kind = self._kind
+        if self._worker and not kind.parallel:
+            raise InputError(f"The lab {kind.name} runs rows in series. Leave out -n and --tx.")
+        if kind.needs_named_product:
             if not self._packages.named:
                 raise InputError(
-                    "On TigerWinLab the product must be named, so that nobody accepts a sample "
-                    "by mistake. Add --lab-installer or --lab-package."
+                    f"On the lab {kind.name} the product must be named, so that nobody accepts a "
+                    "sample by mistake. Add --lab-installer or --lab-package."
                 )
             if self.settings.rows:
                 refuse_missing_inputs(self._rows.values(), self._packages.named)
-        else:
-            refuse_other_baselines(self._rows.values())
+        refuse_other_baselines(self._rows.values(), kind)
         packages = {item: self.package_of(item) for item in self._rows}
         for package in {id(package): package for package in packages.values()}.values():
             learn_package(self._secrets, package)

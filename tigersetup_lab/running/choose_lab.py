@@ -1,34 +1,59 @@
-"""From the settings to a lab. Each lab's code is imported only when it is chosen."""
+"""From the settings to a lab, among those that plugins offer."""
 
-import os
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Protocol
 
-from ..errors import InputError, LabError
+from ..baselines import BASELINES
+from ..checks.core import Check
+from ..errors import InputError
+from ..evidence.base import Probe
 from ..labs.contract import Lab
+from ..labs.documents import JobResult
+from ..labs.jobs import Observations
 from .settings import Settings
 
-
-def lab_name(settings: Settings) -> str:
-    configured = settings.root or os.environ.get("TigerAiCoreConfig")  # noqa: SIM112 - its name
-    name = settings.lab or ("tigerwinlab" if configured else "wine")
-    if name not in ("wine", "tigerwinlab"):
-        raise InputError(f"There is no lab named {name!r}. Use --lab wine or --lab tigerwinlab.")
-    return name
+Announce = Callable[[str], None]
+"""Tells the user of a wait."""
 
 
-def open_lab(settings: Settings, announce: Callable[[str], None]) -> Lab:
-    if lab_name(settings) == "tigerwinlab":
-        from ..labs.tigerwinlab.lab import TigerWinLab
+class Assumptions(Protocol):
+    """What a lab takes for granted, as probes for one job of ``doctor`` and their checks."""
 
-        return TigerWinLab(announce, root=settings.root)
-    if sys.platform != "linux":
-        raise LabError(
-            "The Wine lab runs only on Linux. Use WSL 2, a Linux virtual machine or a Linux CI "
-            "job; or use --lab tigerwinlab."
-        )
-    from ..labs.wine.lab import WineLab
+    probes: list[Probe]
 
-    return WineLab(
-        announce, root=settings.root, unconfined=settings.unconfined, internet=settings.internet
-    )
+    def checks(self, seen: Observations, document: JobResult) -> Iterable[Check]: ...
+
+
+@dataclass(frozen=True)
+class LabKind:
+    """One value of ``--lab``: how to open that lab, and what is known of it before."""
+
+    name: str
+    open: Callable[[Settings, Announce], Lab]
+    _: KW_ONLY
+    baselines: Sequence[str] = BASELINES
+    """The first is that of rows which name none."""
+    has_other_baselines: bool = False
+    """Whether only the lab itself can tell that a baseline does not exist."""
+    parallel: bool = False
+    """Whether several processes can each open it, as with ``-n``."""
+    needs_named_product: bool = False
+    """Whether it refuses the samples, because its runs are long and its verdicts official."""
+    shared: bool = False
+    """Whether it is a `SharedLab`."""
+    preference: Callable[[Settings], int] = lambda settings: 0
+    """Without ``--lab``, the highest is chosen. The built-in labs stay below 10."""
+    assumptions: Callable[[Any], Assumptions] | None = None
+    """Called with the open lab."""
+
+
+def choose_lab(kinds: Sequence[LabKind], settings: Settings) -> LabKind:
+    """Of two with the same name or preference, the first is taken."""
+    if not settings.lab:
+        return max(kinds, key=lambda kind: kind.preference(settings))
+    for kind in kinds:
+        if kind.name == settings.lab:
+            return kind
+    choices = " or ".join(dict.fromkeys(f"--lab {kind.name}" for kind in kinds))
+    raise InputError(f"There is no lab named {settings.lab!r}. Use {choices}.")

@@ -3,15 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
-from ..baselines import BASELINES
+from ..baselines import BASELINES, full_name
 from ..capabilities import Capability, Need, Trait
 from ..errors import InputError
 from ..installers.package import Package
 from ..labs.contract import Lab
 from ..results.record import Error, InstallerRecord, LabRecord, PackageRecord, RowRecord, Skip
+from .choose_lab import LabKind
 
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
 _INPUTS = frozenset({Trait.PREVIOUS, Trait.LEGACY, Trait.WINGET})
@@ -24,6 +25,13 @@ class Declaration:
     baseline: str
     needs: Sequence[Need] = ()
     purpose: str = ""
+    has_baseline: bool = True
+
+    def on(self, kind: LabKind) -> "Declaration":
+        """Return the row with its baseline as that lab names it."""
+        baseline = self.baseline if self.baseline in kind.baselines else full_name(self.baseline)
+        known = kind.has_other_baselines or baseline in kind.baselines
+        return replace(self, baseline=baseline, has_baseline=known)
 
     @property
     def traits(self) -> list[Trait]:
@@ -37,6 +45,8 @@ class Declaration:
         """Return why the row cannot run, if that can be known without a machine."""
         if lacked := [trait for trait in self.traits if trait not in package.traits]:
             return Skip(reason=f"the package lacks {lacked[0]}", lacking="package")
+        if not self.has_baseline:
+            return Skip(reason=f"the lab lacks the baseline {self.baseline}", lacking="lab")
         if absent := [need for need in self.capabilities if need not in lab.capabilities]:
             return Skip(reason=f"the lab lacks {' and '.join(absent)}", lacking="lab")
         if (platform := package.installer.requires) in lab.lacks_platforms:
@@ -101,13 +111,14 @@ def refuse_missing_inputs(named: Iterable[Declaration], package: Package) -> Non
             )
 
 
-def refuse_other_baselines(rows: Iterable[Declaration]) -> None:
-    """Only TigerWinLab can have baselines that are not known here."""
-    if row := next((row for row in rows if row.baseline not in BASELINES), None):
-        raise InputError(
-            f"The row {row.id} asks for the baseline {row.baseline}, which the Wine lab lacks. "
-            f"Use one of {', '.join(BASELINES)}."
-        )
+def refuse_other_baselines(rows: Iterable[Declaration], kind: LabKind) -> None:
+    """A baseline that no lab is known to have is a slip of the pen, and not a reason to skip."""
+    for row in rows:
+        if not row.has_baseline and row.baseline not in BASELINES:
+            raise InputError(
+                f"The row {row.id} asks for the baseline {row.baseline}, which the lab "
+                f"{kind.name} lacks. Use one of {', '.join(kind.baselines)}."
+            )
 
 
 def chosen_ids(option: str, rows: Sequence[Declaration]) -> set[str]:

@@ -165,7 +165,7 @@ class Row:
             run = self.sessions.lab.run(work, lease, output)
         run = _moved(run, str(output), str(self.folder.path / "lab" / record.row))
         step.status, step.seconds = run.status, round(time.monotonic() - started, 3)
-        record.jobs += run.status != "BUSY"
+        record.jobs += run.status not in ("BUSY", "NOT_CLEAN")
         if run.document:
             self._keep(step, stem, run.document)
         self.save()
@@ -211,7 +211,10 @@ class Row:
         baseline = self.record.baseline
         lease = Lease(self.sessions.on(baseline), baseline, self._policy, conditions)
         self._policy = Policy.LATER_STEP
-        document = self.adopt(name, self.lease(name, work, lease), lease)
+        run = self.lease(name, work, lease)
+        if run.status == "NOT_CLEAN":
+            self.skip(run.message, lacking="lab")
+        document = self.adopt(name, run, lease)
         judged = document.result and any(phase.checks for phase in document.result.phases)
         if isinstance(work, Specification) and not judged:
             raise EvidenceMissing(f"the scenario {name} returned no checks.")

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
+from ..baselines import short_name
 from ..errors import LabError
 from ..labs.contract import Lab
 from ..labs.documents import SessionClose
@@ -25,7 +26,7 @@ class Sessions:
 
     def on(self, baseline: str) -> str:
         """Return the baseline's open session, having closed the one that is being left."""
-        return self.open(baseline.removeprefix("TigerWinLab-"))
+        return self.open(short_name(baseline))
 
     def open(self, purpose: str) -> str:
         if purpose != self._purpose:

@@ -15,7 +15,6 @@ class Settings:
     """Each field is the option ``--lab-<field>``; `plugin.options` describes them."""
 
     lab: str | None = None
-    root: Path | None = None
     package: str | None = None
     installer: Path | None = None
     previous: Path | None = None

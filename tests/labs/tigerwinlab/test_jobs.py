@@ -10,10 +10,10 @@ from double.desktop import Desktop
 from tigersetup_lab import WIN11, Inventory, ReadFile, ReadKey, Run, WriteFile, WriteValue
 from tigersetup_lab.evidence.base import DesktopUse, Probe, Upload
 from tigersetup_lab.installers.package import log_path
+from tigersetup_lab.labs.agent.packing import packed_agent
 from tigersetup_lab.labs.contract import Lease, Policy
 from tigersetup_lab.labs.jobs import Job, Observations
 from tigersetup_lab.labs.tigerwinlab.lab import TigerWinLab
-from tigersetup_lab.labs.tigerwinlab.payload import packed_agent
 
 pytestmark = [pytest.mark.wine, pytest.mark.timeout(300)]
 

@@ -68,7 +68,7 @@ class Host:
         self._lab, self._output = lab, output
         lab.open_session("host")
         lab.run(Job("boot", []), Lease("host", WIN11, Policy.FIRST_STEP), output)
-        guest = Guest(lab._machines[WIN11])
+        guest = Guest(lab.machines[WIN11].instance)
         self.home = home = guest.on_host(HOME)
         python, sources = windows_python(print), shutil.ignore_patterns("__pycache__")
         shutil.copytree(cached("windows-libraries", _windows_libraries), home / "libraries")

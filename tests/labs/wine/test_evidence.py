@@ -26,7 +26,7 @@ PLAIN_WALK = r"""
     import json, sys
     sys.path.insert(0, r"C:\TigerSetupLab\agent")
     from guest import context, files, registry, wire
-    here, seen = context.Context(), {"files": {}, "keys": {}}
+    here, seen = context.Context(None), {"files": {}, "keys": {}}
     for root in (r"C:\users", r"C:\ProgramData", r"C:\Program Files\Neighbour Editor"):
         found = files.inventory(here, path=root, hashes=True)
         seen["files"] |= {root + "\\" + name: "folder" for name in found["folders"]}

@@ -27,7 +27,7 @@ def answers(wine_lab, tmp_path_factory):
     wine_lab.run(Job("boot", []), lease, tmp_path_factory.mktemp("proof"))
 
     def perform(probe):
-        kept.append(wine_lab._machines[WIN11].perform(probe))
+        kept.append(wine_lab.machines[WIN11].perform(probe))
         return kept[-1]
 
     assert proof.faults(perform) == []
@@ -93,7 +93,7 @@ def test_a_blind_lab_refuses_each_time_and_a_proved_one_is_not_tried_again(
 ):
     monkeypatch.setattr(Snapshots, "files", lambda *_: (Contents(), Contents()))
     lab.WineLab().close()
-    monkeypatch.setattr(lab.WineLab, "_make_up", lambda self: "of-a-blind-lab")
+    monkeypatch.setattr(lab.WineLab, "identity", lambda self: "of-a-blind-lab")
     with pytest.raises(LabError, match=r"refuses to judge .* did not see a new file"):
         lab.WineLab()
     assert not (cache_root() / "proof-of-a-blind-lab").exists()

@@ -32,7 +32,7 @@ def test_no_two_machines_get_the_same_core(unshared_cores):
 @pytest.mark.wine
 def test_the_server_and_the_programs_share_their_machines_core(unshared_cores, wine_lab, ask):
     ask(guest_python("pass"), clean=True)
-    machine = wine_lab._machines[WIN11]
+    machine = wine_lab.machines[WIN11].instance
     places = {
         process.name()[:10]: process.cpu_affinity() for process in machine._sandbox.processes()
     }
@@ -43,9 +43,9 @@ def test_the_server_and_the_programs_share_their_machines_core(unshared_cores, w
 def test_a_machine_stays_ready_until_the_last_row(wine_lab, ask):
     wine_lab.anticipate(WIN11)
     for _ in range(2):
-        spare = wine_lab._spare
+        spare = wine_lab.pool.spare
         ask(clean=True)
-        assert wine_lab._machines[WIN11] is spare
+        assert wine_lab.machines[WIN11].instance is spare
     wine_lab.anticipate(None)
     ask(clean=True)
-    assert wine_lab._spare is None
+    assert wine_lab.pool.spare is None

@@ -9,10 +9,4 @@ from .protocol import Desktop
 
 def of(context: Context, run_as: str = "interactiveUser") -> Desktop:
     """Return the desktop as that session has it. Only an elevated one reaches elevated windows."""
-    if context.relay:
-        from ..tigerwinlab.relayed_desktop import RelayedDesktop
-
-        return RelayedDesktop(context, run_as)
-    from .native import NativeDesktop
-
-    return NativeDesktop(context, run_as)
+    return context.sessions.desktop(context, run_as)

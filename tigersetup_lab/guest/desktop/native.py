@@ -1,5 +1,6 @@
-"""The desktop that the agent itself runs on, through Win32: the Wine lab's."""
+"""The desktop that the agent itself runs on, through Win32."""
 
+import os
 import re
 import struct
 from collections.abc import Collection
@@ -9,15 +10,14 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from .. import limits, screen
-from ..commands import fresh_environment
 from ..context import Context
+from ..environment import fresh_environment
 from ..process_tree import ProcessTree, image_path
 from ..waiting import until
 from ..win32 import kernel32, library
 from ..windows import Window as Native
 from ..windows import send, visible
-from ..wine import simulation
-from . import native_controls
+from . import native_controls, processes
 from .protocol import Box, Control, Picture, Program, Window
 
 _WM_NULL, _WM_CLOSE = 0x0, 0x10
@@ -54,7 +54,7 @@ class NativeDesktop:
 
     def session(self) -> dict[str, Any]:
         return {
-            "user": simulation.signed_in()["account"],
+            "user": os.environ["USERNAME"],
             "scale_percent": self._user32.GetDpiForSystem() * 100 // 96,
             "obstructions": [str(window) for window in self.windows()],
         }
@@ -62,12 +62,12 @@ class NativeDesktop:
     def start(
         self, executable: str, arguments: str, seconds: float, directory: str | None = None
     ) -> Program:
-        environment = fresh_environment(self._context, self._run_as)
-        if self._run_as == "interactiveUser":
-            environment["TIGERSETUP_LAB_TOKEN"] = simulation.signed_in()["token"]
         output = self._context.work / f"desktop-{datetime.now():%H%M%S%f}.output"
         line = f'"{executable}" {arguments}'.rstrip()
-        return _Started(line, directory or str(self._context.work), output, environment)
+        return _Started(line, directory or str(self._context.work), output, self._environment())
+
+    def _environment(self) -> dict[str, str]:
+        return fresh_environment(self._context, self._run_as)
 
     def windows(self, process_ids: Collection[int] | None = None) -> list[Window]:
         found = (w for w in visible() if process_ids is None or w.process_id in process_ids)
@@ -140,10 +140,11 @@ class NativeDesktop:
         kernel32.CloseHandle(process)
 
     def is_elevated(self, process_id: int) -> bool | None:
-        return simulation.is_elevated(process_id)
+        """Not measured: a lab that offers UAC has a desktop of its own."""
+        return None
 
     def prompt_is_up(self) -> bool:
-        return bool(simulation.prompts())
+        return bool(processes.named("consent.exe"))
 
     def now(self) -> object:
         return datetime.now()
@@ -153,7 +154,11 @@ class NativeDesktop:
         return {"prompted": prompted, "secure_desktop": prompted}
 
     def answer_prompt(self, since: object, approve: bool) -> dict[str, Any]:
-        return simulation.answer_prompt(approve)
+        return {
+            "performed": False,
+            "reason": "no program can reach the secure desktop",
+            "elevated": [],
+        }
 
 
 def _window(window: Native) -> Window:

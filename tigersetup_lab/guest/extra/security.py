@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ..context import Context
+from ..sessions import in_requested_session
 from ..tigerwinlab import account
-from ..tigerwinlab.desktop_session import where_it_asks
 from ..win32 import checked, kernel32, library
 
 _FILE_OBJECT, _OWNER_AND_DACL = 1, 0x5
@@ -25,7 +25,7 @@ class _Entry(ctypes.Structure):
     )
 
 
-@where_it_asks
+@in_requested_session
 def squat(context: Context, *, path: str, run_as: str) -> dict[str, Any]:
     path = context.expand(path)
     folder = Path(path)
@@ -41,7 +41,7 @@ def squat(context: Context, *, path: str, run_as: str) -> dict[str, Any]:
     }
 
 
-@where_it_asks
+@in_requested_session
 def tamper(context: Context, *, path: str, file: str, run_as: str) -> dict[str, Any]:
     """Read the folder's access list, try to add a file to it, and try to lengthen `file`."""
     path, file = context.expand(path), context.expand(file)

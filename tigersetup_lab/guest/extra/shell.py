@@ -7,7 +7,7 @@ from typing import Any
 
 from ..context import Context
 from ..process_tree import image_path
-from ..tigerwinlab.desktop_session import where_it_asks
+from ..sessions import in_requested_session
 from ..win32 import checked, kernel32, library
 
 _KEEP_PROCESS_WAIT_AND_SHOW_NO_ERROR = 0x40 | 0x100 | 0x400
@@ -38,7 +38,7 @@ class _FileInfo(ctypes.Structure):
     )
 
 
-@where_it_asks
+@in_requested_session
 def resolve(context: Context, *, name: str, run_as: str) -> dict[str, Any]:
     """Open a bare name as the Run dialog does, and end whatever that starts."""
     library("ole32").CoInitialize(None)
@@ -60,7 +60,7 @@ def resolve(context: Context, *, name: str, run_as: str) -> dict[str, Any]:
     return {"name": name, "error": 0, "started": started}
 
 
-@where_it_asks
+@in_requested_session
 def icon(context: Context, *, path: str, beside: list[str], run_as: str) -> dict[str, Any]:
     """Give places in the system's image list, which can be compared only within one process."""
     library("ole32").CoInitialize(None)

@@ -13,7 +13,7 @@ from typing import Any
 from ..context import Context
 from ..desktop import processes
 from ..process_tree import image_path
-from ..tigerwinlab.desktop_session import where_it_asks
+from ..sessions import in_requested_session
 from ..waiting import until
 from ..win32 import checked, kernel32
 
@@ -31,7 +31,7 @@ class _Buffer(ctypes.Structure):
     )
 
 
-@where_it_asks
+@in_requested_session
 def read(
     context: Context, *, title: str, run_as: str, timeout_seconds: float
 ) -> dict[str, Any] | None:

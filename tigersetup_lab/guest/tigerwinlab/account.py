@@ -6,15 +6,16 @@ from ctypes import wintypes
 from typing import Any
 
 from ..context import Context
+from ..sessions import in_requested_session
 from ..win32 import checked, kernel32, library
-from .desktop_session import PROFILE, where_it_asks
+from .desktop_session import PROFILE
 
 _TOKEN_QUERY = 0x8
 _TOKEN_USER = 1
 _TOKEN_ELEVATION = 20
 
 
-@where_it_asks
+@in_requested_session
 def of_session(context: Context, *, run_as: str) -> dict[str, Any]:
     return describe(context)
 

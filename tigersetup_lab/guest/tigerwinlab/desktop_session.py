@@ -9,17 +9,15 @@ import json
 import os
 import sys
 from binascii import a2b_base64
-from collections.abc import Callable
-from functools import wraps
 from pathlib import Path
 from typing import Any
 
 from .. import wire
 from ..agent import perform
 from ..context import HOME, Context
+from ..sessions import Sessions
 from .relay import RelayError, listed, quoted
 
-_SESSIONS = {"interactiveUser": "desktop", "elevatedUser": "elevated"}
 PROFILE = ("USERPROFILE", "LOCALAPPDATA", "APPDATA", "TEMP", "TMP", "USERNAME")
 # pythonw, since a console window would cover the desktop and take the focus.
 _PYTHON = str(Path(sys.executable).with_name("pythonw.exe"))
@@ -27,7 +25,7 @@ _START_SECONDS = 60
 _LONGEST_CALL_SECONDS = 3600
 _START = (
     f"import sys; sys.path.insert(0, r'{HOME}\\agent'); "
-    "from guest.desktop_session import answer; answer(sys.argv[1])"
+    "from guest.tigerwinlab.desktop_session import answer; answer(sys.argv[1])"
 )
 
 
@@ -62,22 +60,16 @@ def in_session(
     return result["value"]
 
 
-def where_it_asks(run: Callable[..., Any]) -> Callable[..., Any]:
-    """Send an action to the session that its ``run_as`` names, on a lab that has sessions."""
-    kind = f"{run.__module__.rpartition('.')[2]}.{run.__name__}"
+class OwnSession(Sessions):
+    """An agent that is in the right session already."""
 
-    @wraps(run)
-    def routed(context: Context, **command: Any) -> Any:
-        if context.relay and (session := _SESSIONS.get(command["run_as"])):
-            return in_session(context, session, kind, command, command.get("timeout_seconds", 0))
-        return run(context, **command)
-
-    return routed
+    def variables(self, run_as: str) -> dict[str, str]:
+        return wire.token_for_stand_in(run_as)
 
 
 def answer(path: str) -> None:
     """The second agent's whole life."""
-    order, context = Path(path), Context()
+    order, context = Path(path), Context(OwnSession())
     action = json.loads(order.read_bytes())
     if action["profile"]:
         _take_on(context, action["profile"])

@@ -16,6 +16,7 @@ from ..agent import perform
 from ..context import HOME, Context
 from . import desktop_session
 from .relay import Relay
+from .sessions import RelayedSessions
 
 _USERS = "*S-1-5-32-545"
 _VISITED = HOME / "visited"
@@ -27,7 +28,7 @@ def run() -> None:
         for name in ("INPUT", "WORKSPACE", "ARTIFACTS", "RESULT")
     )
     request = json.loads((payload / wire.REQUEST).read_bytes())
-    context = Context()
+    context = Context(RelayedSessions())
     context.inbox, context.relay = payload, Relay(workspace)
     if not _VISITED.exists():
         if request["continues"]:

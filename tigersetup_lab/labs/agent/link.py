@@ -2,54 +2,87 @@
 
 import json
 import os
-import select
-import subprocess
+import threading
 import time
 from collections.abc import Callable
-from typing import Any
+from contextlib import suppress
+from queue import Empty, Queue
+from typing import IO, Any
 
 from ...errors import LabError
 from ...guest import limits
-from ..wine import missing_features
+from ..jobs import Answer
 
-_LOG_BYTES = limits.MEBIBYTE
-_WATCH_MILLISECONDS = 50
+ANSWER_SECONDS = 300
+_WATCH_SECONDS = 0.05
+_WAITING_CHUNKS = 64
 
 
 class AgentLink:
-    def __init__(self, process: "subprocess.Popen[bytes]", watch: Callable[[], None]) -> None:
-        """`watch` is called often during a wait, and raises to end it."""
-        self._watch = watch
-        assert process.stdin
-        assert process.stdout
-        assert process.stderr
-        self._requests = process.stdin
-        self._answers, self._errors = process.stdout.fileno(), process.stderr.fileno()
+    """`lost` says why the agent is gone. `watch` is called all through a wait, and may raise."""
+
+    def __init__(
+        self,
+        requests: IO[bytes],
+        answers: IO[bytes],
+        lost: Callable[[], str],
+        watch: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._requests, self._lost, self._watch = requests, lost, watch
         self._received = bytearray()
-        self._log = bytearray()
+        self._owed = 0
+        self._ended = False
+        self._chunks: Queue[bytes] = Queue(_WAITING_CHUNKS)
+        # Windows cannot wait for a pipe with a deadline, so a thread reads it.
+        threading.Thread(target=self._read, args=(os.dup(answers.fileno()),), daemon=True).start()
+
+    def tell(self, kind: str, **parameters: Any) -> None:
+        """Send an action without waiting; the next question collects its answer."""
+        self.send({"kind": kind, "parameters": parameters})
+        self._owed += 1
+
+    def ask(self, kind: str, /, **parameters: Any) -> Any:
+        """Return the answer to one of the lab's own questions, which must not fail."""
+        return value_of(self.exchange({"kind": kind, "parameters": parameters}))
+
+    def exchange(self, request: dict[str, Any], seconds: float = 0) -> Answer:
+        """`seconds` is how long the action itself may take."""
+        self.send(request)
+        return self.answer(seconds)
 
     def send(self, request: dict[str, Any]) -> None:
         try:
             self._requests.write(json.dumps(request).encode() + b"\n")
             self._requests.flush()
-        except BrokenPipeError:
-            raise self._lost() from None
+        except OSError:
+            raise LabError(self._lost()) from None
 
-    def receive(self, seconds: float) -> dict[str, Any]:
-        deadline = time.monotonic() + seconds
-        poll = select.poll()
-        poll.register(self._answers, select.POLLIN)
-        poll.register(self._errors, select.POLLIN)
-        searched = 0
+    def answer(self, seconds: float = 0) -> Answer:
+        while self._owed:
+            self._owed -= 1
+            value_of(self._receive(ANSWER_SECONDS))
+        return self._receive(seconds + ANSWER_SECONDS)
+
+    def hang_up(self) -> None:
+        with suppress(OSError):
+            self._requests.close()
+
+    def _receive(self, seconds: float) -> Answer:
+        deadline, searched = time.monotonic() + seconds, 0
         while (end := self._received.find(b"\n", searched)) < 0:
             searched = len(self._received)
+            if self._ended:
+                raise LabError(self._lost())
             if searched > limits.ANSWER_BYTES:
                 raise LabError(f"an answer is larger than {limits.ANSWER_BYTES} bytes, the limit")
             if time.monotonic() > deadline:
                 raise TimeoutError(f"the agent did not answer in {seconds:.0f} s")
-            for source, _ in poll.poll(_WATCH_MILLISECONDS):
-                self._read(source)
-            self._watch()
+            with suppress(Empty):
+                chunk = self._chunks.get(timeout=_WATCH_SECONDS)
+                self._received += chunk
+                self._ended = not chunk
+            if not self._ended:
+                self._watch()
         line = self._received[:end]
         del self._received[: end + 1]
         try:
@@ -57,26 +90,14 @@ class AgentLink:
         except (ValueError, TypeError):
             raise LabError(f"the agent's answer is unreadable: {bytes(line[:200])!r}") from None
 
-    def _read(self, source: int) -> None:
-        chunk = os.read(source, limits.MEBIBYTE)
-        if source == self._errors:
-            self._log += chunk
-            if len(self._log) > _LOG_BYTES:
-                self._log[:] = missing_features.condensed(bytes(self._log))
-        else:
-            self._received += chunk
-        if not chunk and source == self._answers:
-            raise self._lost()
+    def _read(self, descriptor: int) -> None:
+        with suppress(OSError), open(descriptor, "rb", buffering=0) as answers:
+            while chunk := answers.read(limits.MEBIBYTE):
+                self._chunks.put(chunk)
+        self._chunks.put(b"")
 
-    def take_log(self) -> str:
-        """Return what Wine has complained of since the last call."""
-        text = self._log.decode(errors="replace")
-        self._log.clear()
-        return text
 
-    def _lost(self) -> LabError:
-        said = " | ".join(self.take_log().strip().splitlines()[-3:])
-        return LabError("the machine stopped by itself" + (f"; Wine said: {said}" if said else ""))
-
-    def hang_up(self) -> None:
-        self._requests.close()
+def value_of(answer: Answer) -> Any:
+    if "error" in answer:
+        raise LabError(f"the agent failed: {answer['error']}")
+    return answer["value"]

@@ -9,14 +9,14 @@ from ...evidence.commands import Run, Until
 from ...evidence.files import Folder, Inventory, ReadFile
 from ...evidence.registry import UNINSTALL, ReadKey
 from ...installers.technologies import TIGERSETUP
-from ..job_log import Visit
+from ..job_log import JobLog
 from .inputs import log_arguments, specified_installer
 from .specifications import RECOVERY_FOLDER, RecoverySpecification
 
 _SOFTWARE = (r"HKLM\Software", r"HKLM\Software\Wow6432Node", r"HKCU\Software")
 
 
-def recover(specification: RecoverySpecification, visit: Visit) -> None:
+def recover(specification: RecoverySpecification, log: JobLog) -> None:
     file, cut, recovery = (
         specification.installer,
         specification.interruption,
@@ -26,29 +26,29 @@ def recover(specification: RecoverySpecification, visit: Visit) -> None:
     uploads = installer.uploads(RECOVERY_FOLDER)
 
     def install(name: str, arguments: list[str], **fields: object) -> Run:
-        log = log_arguments(file.log_argument_template, f"{RECOVERY_FOLDER}\\{name}.log")
+        logging = log_arguments(file.log_argument_template, f"{RECOVERY_FOLDER}\\{name}.log")
         return installer.technology.command(
-            uploads[0].destination, [*arguments, *log], name=name, uploads=uploads, **fields
+            uploads[0].destination, [*arguments, *logging], name=name, uploads=uploads, **fields
         )
 
     # Wine ignores RegFlushKey, so its power cut would take what TigerSetup has made durable.
     loses_registry = cut.method == "powerOff" and file.kind != TIGERSETUP.kind
-    if loses_registry and visit.machine.used:
+    if loses_registry and log.in_use.ran_programs:
         # Wine saves the registry only now and then; earlier steps' work must not be lost too.
-        visit.machine.restart()
+        log.machine.restart()
     interrupted = install(
         "interrupted-install",
         file.arguments,
         until=Until(path=cut.trigger.path) if cut.trigger else Until(seconds=cut.after_seconds),
         timeout_seconds=cut.trigger.timeout_seconds if cut.trigger else cut.after_seconds + 60,
     )
-    outcome = visit.ask(interrupted)[interrupted]
+    outcome = log.ask(interrupted)[interrupted]
     if loses_registry:
-        visit.machine.cut_power()
+        log.machine.cut_power()
     elif cut.method != "process":
-        visit.machine.restart()
-    visit.ask(*(Inventory(path=path) for path in specification.state.paths))
-    visit.phase("interruption", [landed("landed", outcome)])
+        log.machine.restart()
+    log.ask(*(Inventory(path=path) for path in specification.state.paths))
+    log.phase("interruption", [landed("landed", outcome)])
 
     seconds = recovery.timeout_minutes * 60
     rerun = (
@@ -62,18 +62,18 @@ def recover(specification: RecoverySpecification, visit: Visit) -> None:
         else install("recovery-run", recovery.arguments, timeout_seconds=seconds)
     )
     logs = (ReadFile(path=f"{RECOVERY_FOLDER}\\{run.name}.log") for run in (interrupted, rerun))
-    visit.phase("rerun", ended_well(visit.ask(rerun, *logs)[rerun], recovery.success_exit_codes))
-    visit.phase("after", _as_expected(specification, visit))
+    log.phase("rerun", ended_well(log.ask(rerun, *logs)[rerun], recovery.success_exit_codes))
+    log.phase("after", _as_expected(specification, log))
 
 
-def _as_expected(specification: RecoverySpecification, visit: Visit) -> Iterator[Check]:
+def _as_expected(specification: RecoverySpecification, log: JobLog) -> Iterator[Check]:
     expected, name = (
         specification.expected.after_recovery,
         specification.state.registration_key_name,
     )
     root = Inventory(path=specification.product.install_root)
     keys = [ReadKey(key=rf"{software}\{UNINSTALL}\{name}") for software in _SOFTWARE]
-    seen = visit.ask(root, *keys)
+    seen = log.ask(root, *keys)
     if expected.install_root_exists is not None:
         what = f"the existence of {root.path}"
         yield equal("root", lambda: seen[root].exists, expected.install_root_exists, what)

@@ -14,6 +14,7 @@ from ...evidence.base import Answers, DesktopUse, Model, Observed, Probe
 from ...evidence.commands import Run, RunAs
 from ...evidence.files import Inventory, ReadFile
 from ...evidence.registry import ReadKey
+from ...guest.context import HOME
 from ...installers.package import log_path
 from ..documents import JobResult
 from ..jobs import Observations
@@ -75,7 +76,7 @@ class Assumptions:
         self._support = Inventory(path="%TIGERWINLAB_DESKTOP_SUPPORT%")
         write_log = Run(
             name="write a log",
-            executable=r"C:\TigerSetupLab\python\python.exe",
+            executable=rf"{HOME}\python\python.exe",
             arguments=["-I", "-c", _WRITE_ARGUMENTS, self._log.path, *_WORDS],
             run_as="interactiveUser",
             timeout_seconds=60,

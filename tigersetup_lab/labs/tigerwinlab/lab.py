@@ -17,13 +17,14 @@ from ...capabilities import Capability, Support
 from ...errors import LabError
 from ...evidence.base import Upload
 from ...evidence.quirks import NO_QUIRKS
+from ..agent.packing import packed_agent
 from ..artifacts import file_name
 from ..contract import LabRun, Lease, Work
 from ..documents import LabDocument, LabState, SessionClose, VmState
 from ..jobs import Job
 from .entry_points import invocation, on_desktop, outcome, session_call
 from .ledger import Ledger
-from .payload import packed_agent, with_answers, write_payload
+from .payload import with_answers, write_payload
 from .powershell import run_script
 from .resolve import lab_root
 
@@ -82,6 +83,12 @@ class TigerWinLab:
 
     def state(self) -> LabState:
         return session_call(self.root, "Get", LabState)
+
+    def in_use(self, session: str) -> bool:
+        return self.ledger.in_use(session)
+
+    def describe(self, session: str) -> str | None:
+        return self.ledger.describe(session)
 
     def vm_state(self, baseline: str) -> VmState:
         machines = {(vm.baseline or "").lower(): vm for vm in self.state().resources}

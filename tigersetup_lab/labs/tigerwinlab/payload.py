@@ -4,16 +4,13 @@ import hashlib
 import json
 import os
 import shutil
-import zipfile
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from ...evidence.base import Upload
 from ...guest import wire
-from ...locations import GUEST, cached
-from ..agent.windows_python import windows_python
 from ..artifacts import Artifacts
 from ..contract import LabRun
 from ..documents import Artifact, JobResult, Payload
@@ -21,28 +18,6 @@ from ..jobs import Job
 
 ENTRY_SCRIPT = Path(__file__).with_name("Start-Agent.ps1")
 _LOGS = {"entry.log": "The entry script", "agent.log": "The agent"}
-
-
-def packed_agent(announce: Callable[[str], None]) -> Path:
-    """Return a folder with the agent and its Python in one archive, and each file's hash."""
-    python = windows_python(announce)
-    sources = _members("agent/guest", GUEST, "*.py")
-
-    def pack(folder: Path) -> None:
-        members = sources | _members("python", python, "*.*")
-        with zipfile.ZipFile(folder / "agent.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, content in members.items():
-                archive.writestr(name, content)
-        lines = (f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in members.items())
-        (folder / "agent.sha256").write_text("".join(lines), encoding="ascii")
-
-    recipe = hashlib.sha256(repr((python.name, sources)).encode())
-    return cached(f"agent-{recipe.hexdigest()[:12]}", pack)
-
-
-def _members(name: str, folder: Path, pattern: str) -> dict[str, bytes]:
-    files = sorted(folder.rglob(pattern))
-    return {f"{name}/{file.relative_to(folder).as_posix()}": file.read_bytes() for file in files}
 
 
 def write_payload(

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from ...errors import LabError
 from ...guest import limits
+from ...guest.context import HOME
 
 _SKIPPED = r"C:\TigerWinLab"
 # Of the lab's own folders only the installers' are walked: they stand for the user's downloads.
-_ONLY = {r"C:\TigerSetupLab": ["stage"], r"C:\TigerSetupLab\stage": ["new", "previous"]}
+_ONLY = {str(HOME): ["stage"], rf"{HOME}\stage": ["new", "previous"]}
 _DEPTH_LIMIT = 200
 
 Entry = tuple[str, os.stat_result, int, str]

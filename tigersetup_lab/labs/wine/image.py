@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ...errors import LabError
 from ...evidence.snapshot import FOLDER
+from ...guest.context import HOME_NAME
 from ...locations import cached
 from . import disk, fonts, seed, windows_defaults, workarounds
 from .hives import Hive, blocks
@@ -21,7 +22,7 @@ SHARES = ("python", "agent/guest", "fixtures", "inbox")
 CONTROL_SET = r"HKLM\System\CurrentControlSet"
 SHAPED_BY = (
     *("disk", "fonts", "hives", "image", "sandbox", "seed", "windows_defaults", "workarounds"),
-    *("reaper", "registrations", "substitutes"),
+    *("reaper", "registrations", "substitutes", "../seed"),
 )
 """The modules and packages beside this one whose change calls for a new image."""
 _BUILD_SECONDS = 900
@@ -92,9 +93,9 @@ def _build(folder: Path, host: Host, announce: Callable[[str], None]) -> None:
     workarounds.allow_user_programs(drive)
     workarounds.quote_pipe_files(drive)
     fonts.install(host.wine, drive)
-    (drive / "TigerSetupLab/agent").mkdir()
+    (drive / HOME_NAME / "agent").mkdir()
     for share in SHARES:
-        (drive / "TigerSetupLab" / share).symlink_to(f"/lab/shares/{share}")
+        (drive / HOME_NAME / share).symlink_to(f"/lab/shares/{share}")
     machine_keys = {**seed.MACHINE_KEYS, **windows_defaults.MACHINE_KEYS}
     user_keys = {**seed.USER_KEYS, **windows_defaults.USER_KEYS, **workarounds.USER_KEYS}
     for name, keys in (("system.reg", machine_keys), ("user.reg", user_keys)):

@@ -16,6 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ...guest.context import HOME_NAME
 from .fonts import NO_FONTS
 from .host import ISOLATION, Host
 from .missing_features import WINEDEBUG
@@ -68,7 +69,7 @@ class Sandbox:
         internet: bool = False,
         core: int | None = None,
     ) -> None:
-        """`shares` appear read-only below ``C:\\TigerSetupLab``; `folder`/setup is ``$SETUP``."""
+        """`shares` appear read-only in the agent's home; `folder`/setup is ``$SETUP``."""
         self._host, self._folder = host, folder
         inside = Path("/lab") if host.bwrap else folder
         locale = _write_locale(folder / "setup", language)
@@ -221,7 +222,7 @@ def _mounts(host: Host, folder: Path, shares: Mapping[str, Path], internet: bool
 
 def _link_shares(prefix: Path, shares: Mapping[str, Path]) -> None:
     for name, source in shares.items():
-        link = prefix / "drive_c/TigerSetupLab" / name
+        link = prefix / "drive_c" / HOME_NAME / name
         link.unlink(missing_ok=True)
         link.symlink_to(source)
 

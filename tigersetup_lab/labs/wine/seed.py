@@ -1,89 +1,36 @@
-"""What turns a new Wine prefix into somebody's Windows: damage needs something to damage."""
+"""The lived-in seed as the image holds it, and what tells one baseline from another."""
 
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from ...baselines import SERVER2019, WIN10, WIN11
+from ...evidence.folders import Folders
+from .. import seed
 from .hives import Keys, expandable
 
 USER = "LabUser"
 PROFILE = f"users/{USER}"
 START_MENU = "Microsoft/Windows/Start Menu/Programs"
-_WINDOWS = r"Software\Microsoft\Windows\CurrentVersion"
-_EDITOR = r"C:\Program Files\Neighbour Editor"
-
-_FILES = {
-    f"{PROFILE}/Documents/Letter.txt": "A user's document.",
-    f"{PROFILE}/Documents/Projects/Plan.txt": "A user's document, one folder down.",
-    f"{PROFILE}/Desktop/Reminder.txt": "A file on the user's desktop.",
-    f"{PROFILE}/Downloads/Manual.txt": "A download.",
-    f"{PROFILE}/Pictures/Captions.txt": "A file among the pictures.",
-    f"{PROFILE}/Music/Playlist.txt": "A file among the music.",
-    f"{PROFILE}/Videos/Subtitles.txt": "A file among the videos.",
-    f"{PROFILE}/AppData/Roaming/Neighbour Editor/settings.ini": "[window]",
-    f"{PROFILE}/AppData/Local/Neighbour Editor/history.txt": "Letter.txt",
-    f"{PROFILE}/AppData/Roaming/{START_MENU}/Neighbour Notes/Read me.txt": "Another product's.",
-    f"{PROFILE}/AppData/Local/Programs/Neighbour Notes/notes.cmd": "@echo notes",
-    f"ProgramData/{START_MENU}/Neighbour Editor/Read me.txt": "Another product's.",
-    "ProgramData/Neighbour Editor/dictionary.txt": "words",
-    "Program Files/Neighbour Editor/editor.cmd": "@echo editor",
-    "Program Files/Common Files/Neighbour Shared/library.txt": "Shared by other products.",
-    "Program Files (x86)/Neighbour Player/player.cmd": "@echo player",
-    "Program Files (x86)/Common Files/Neighbour Shared/library.txt": "Shared by other products.",
-    "users/Public/Documents/Shared.txt": "Everybody's document.",
-    "users/Public/Desktop/Welcome.txt": "A file on everybody's desktop.",
-    "TigerSetupLab/stage/new/Earlier download.txt": "A file beside the installer.",
-    "TigerSetupLab/stage/previous/Earlier download.txt": "A file beside the older installer.",
-    "windows/Installer/Neighbour Editor/editor.ico": "Another product's icon.",
-    **{
-        f"{folder}/Neighbour Editor recovery.txt": "Another program's unsaved work."
-        for folder in (f"{PROFILE}/Temp", f"{PROFILE}/AppData/Local/Temp", "windows/temp")
-    },
+_FOLDERS = {
+    "USERPROFILE": PROFILE,
+    "APPDATA": f"{PROFILE}/AppData/Roaming",
+    "LOCALAPPDATA": f"{PROFILE}/AppData/Local",
+    "TEMP": f"{PROFILE}/Temp",
+    "PUBLIC": "users/Public",
+    "PROGRAMDATA": "ProgramData",
+    "PROGRAMFILES": "Program Files",
+    "PROGRAMFILES(X86)": "Program Files (x86)",
+    "SYSTEMROOT": "windows",
 }
-_SHORTCUTS = (
-    f"{PROFILE}/Desktop/Neighbour Notes.lnk",
-    f"{PROFILE}/AppData/Roaming/{START_MENU}/Neighbour Notes.lnk",
-    f"ProgramData/{START_MENU}/Neighbour Editor.lnk",
-    "users/Public/Desktop/Neighbour Editor.lnk",
+_VARIABLES = r"System\CurrentControlSet\Control\Session Manager\Environment"
+_PATH = expandable(
+    r"%SystemRoot%\system32;%SystemRoot%;%SystemRoot%\system32\wbem;"
+    rf"%SystemRoot%\system32\WindowsPowershell\v1.0;{seed.EDITOR}"
 )
-# A shell link's header, and nothing more.
-_EMPTY_LINK = bytes.fromhex("4c0000000114020000000000c000000000000046").ljust(80, b"\0")
-
-_IN_BOTH_VIEWS: Keys = {
-    r"Microsoft\Windows\CurrentVersion\App Paths\editor.exe": {"": rf"{_EDITOR}\editor.cmd"},
-    r"Microsoft\Windows\CurrentVersion\Run": {"Neighbour Updater": f'"{_EDITOR}\\editor.cmd" /u'},
-    r"Microsoft\Windows\CurrentVersion\Uninstall\Neighbour Editor": {
-        "DisplayName": "Neighbour Editor",
-        "DisplayVersion": "3.1",
-        "UninstallString": f'"{_EDITOR}\\editor.cmd" /remove',
-    },
-    r"Neighbour Software\Editor": {"InstallDir": _EDITOR},
-}
 MACHINE_KEYS: Keys = {
-    **{rf"Software\{key}": values for key, values in _IN_BOTH_VIEWS.items()},
-    **{rf"Software\Wow6432Node\{key}": values for key, values in _IN_BOTH_VIEWS.items()},
-    r"Software\Classes\.neighbour": {"": "Neighbour.Document"},
-    r"Software\Classes\Neighbour.Document\shell\open\command": {
-        "": f'"{_EDITOR}\\editor.cmd" "%1"'
-    },
-    r"Software\Classes\Installer\Dependencies\Neighbour.Editor": {"Version": "3.1"},
-    r"System\CurrentControlSet\Control\Session Manager\Environment": {
-        "NEIGHBOUR_HOME": _EDITOR,
-        "PATH": expandable(
-            r"%SystemRoot%\system32;%SystemRoot%;%SystemRoot%\system32\wbem;"
-            rf"%SystemRoot%\system32\WindowsPowershell\v1.0;{_EDITOR}"
-        ),
-    },
+    **seed.MACHINE_KEYS,
+    _VARIABLES: {**seed.MACHINE_KEYS[_VARIABLES], "PATH": _PATH},
 }
-USER_KEYS: Keys = {
-    r"Console\Neighbour Notes": {"QuickEdit": 1},
-    r"Software\Classes\.neighbour-note": {"": "Neighbour.Document"},
-    r"Software\Neighbour Software\Notes": {"LastFile": "Letter.txt"},
-    rf"{_WINDOWS}\Run": {"Neighbour Notes": "notes.cmd /tray"},
-    rf"{_WINDOWS}\Uninstall\Neighbour Notes": {
-        "DisplayName": "Neighbour Notes",
-        "UninstallString": "notes.cmd /remove",
-    },
-}
+USER_KEYS = seed.USER_KEYS
 
 BUILDS = {WIN11: 26100, WIN10: 19045, SERVER2019: 17763}
 _NAMES = {WIN11: "Windows 11", WIN10: "Windows 10", SERVER2019: "Windows Server 2019"}
@@ -93,11 +40,11 @@ _WEBVIEW2 = (
 
 
 def move_in(drive: Path) -> None:
-    for name, text in _FILES.items():
-        (drive / name).parent.mkdir(parents=True, exist_ok=True)
-        (drive / name).write_bytes(f"{text}\r\n".encode())
-    for name in _SHORTCUTS:
-        (drive / name).write_bytes(_EMPTY_LINK)
+    folders = Folders(paths={name: f"C:/{folder}" for name, folder in _FOLDERS.items()})
+    for path, content in seed.FILES.items():
+        file = drive.joinpath(*PureWindowsPath(folders.expand(path)).parts[1:])
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
 
 
 def baseline_keys(baseline: str) -> Keys:

@@ -1,3 +1,5 @@
+"""What is Wine's own: its baselines, its restarts, its network and its shared claims."""
+
 import subprocess
 import sys
 

@@ -1,0 +1,30 @@
+"""The variables that a program starts with."""
+
+import ctypes
+from ctypes import wintypes
+
+from .context import Context
+from .win32 import checked, kernel32, library
+
+_TOKEN_QUERY_AND_DUPLICATE = 0xA
+# Wine 8 gives a new environment the Public folder for these. No installer can move them.
+_UNMOVABLE = ("PROGRAMDATA", "ALLUSERSPROFILE")
+
+
+def fresh_environment(context: Context, run_as: str) -> dict[str, str]:
+    """Return the variables of a new sign-in, which include what an installer has just set."""
+    token, block = wintypes.HANDLE(), ctypes.c_void_p()
+    this = wintypes.HANDLE(kernel32.GetCurrentProcess())
+    checked(
+        library("advapi32").OpenProcessToken(this, _TOKEN_QUERY_AND_DUPLICATE, ctypes.byref(token))
+    )
+    checked(library("userenv").CreateEnvironmentBlock(ctypes.byref(block), token, True))
+    variables, address = dict(context.variables), block.value or 0
+    while entry := ctypes.wstring_at(address):
+        name, _, value = entry.partition("=")
+        if name and name.upper() not in _UNMOVABLE:
+            variables[name.upper()] = value
+        address += len(entry.encode("utf-16-le", "surrogatepass")) + 2
+    library("userenv").DestroyEnvironmentBlock(block)
+    kernel32.CloseHandle(token)
+    return variables | context.sessions.variables(run_as)
