@@ -1,7 +1,8 @@
 """A check that cannot fail, or that passes on evidence that nobody collected, is a wrong PASS.
 
 If a new code breaks this test and the check is sound, add the fault that it exists to catch to
-``replay/aimed.py``. The rows that Wine skips are tried where they run against the double.
+``replay/aimed.py``, and name it in `MEANT_FOR`. The rows that Wine skips are tried where they run
+against the double.
 """
 
 from pathlib import Path

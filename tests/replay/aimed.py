@@ -224,3 +224,21 @@ def the_key_has_another_default(key, check):
 def a_stray_is_in_the_folder(folder, check):
     folder["exists"] = True
     folder["files"]["stray.dll"] = {"bytes": 1, "sha256": OTHER_HASH}
+
+
+MEANT_FOR = {
+    "converge.different": files_have_other_content,
+    "converge.extra": strays_appear,
+    "damage.changed": a_neighbour_is_lost_and_another_changed,
+    "damage.lost": a_neighbour_is_lost_and_another_changed,
+    "exit": it_ends_by_itself_and_fails,
+    "locked.reported": files_have_other_content,
+    "pages": its_progress_never_ends,
+    "path.duplicate": path_is_rewritten,
+    "path.target": path_names_a_missing_folder,
+    "path.unasked": path_is_rewritten,
+    "profile.named": the_profile_is_misspelt,
+    "registration.hive": the_registration_is_elsewhere,
+    "registration.quoted": the_registration_is_careless,
+}
+"""The fault to try first for a rule, where a blind search is long or finds nothing."""

@@ -5,6 +5,7 @@ ONLY_WARNS = {
     "dependency.progress": "a status can come and go between two looks at the wizard",
     "lab.simulated": "it is a remark on the lab",
     "landed": "a kill that came too late is no fault of the installer",
+    "locked.reported": "a file is rarely held open by anything but the product",
     "presence.icon.shell": "Windows may list one picture under two numbers",
     "restart_manager.restart": "the application decides whether it is restarted",
 }

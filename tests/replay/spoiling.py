@@ -3,7 +3,7 @@
 import json
 from functools import partial
 
-from .aimed import AIMED
+from .aimed import AIMED, MEANT_FOR
 
 _WIDEST = 40
 
@@ -22,6 +22,14 @@ def spoilers(answer, alike, check):
     if answer.kind != "lab.snapshot":
         for name, value in _variations(answer.value):
             yield name, lambda value=value: value
+
+
+def meant_for(rule, answers):
+    """Yield the answers that can show this rule's own fault, each with a function as above."""
+    fault = MEANT_FOR[rule]
+    for answer in answers:
+        if answer.value is not None and fault in AIMED[answer.kind].values():
+            yield answer, partial(_aimed, fault, answer.value, None)
 
 
 def _aimed(spoil, value, check):

@@ -22,9 +22,10 @@ from tigersetup_lab.plugin import runner
 from tigersetup_lab.results.folder import RunFolder
 from tigersetup_lab.suite import leases
 
+from .aimed import MEANT_FOR
 from .exceptions import ON_THE_HOST, ONLY_WARNS
 from .lab import ReplayLab
-from .spoiling import spoilers
+from .spoiling import meant_for, spoilers
 from .watching import Watch
 
 _NOT_COLLECTED = "The evidence was not collected"
@@ -135,7 +136,7 @@ class Trials:
             return
         self._judged.add(use)
         answers = judgement.answers()
-        for answer in answers:
+        for answer in judgement.answers(only_direct=True):
             self._count["judges without an answer"] += 1
             # It may be handed an answer that it has no need of this time, such as a second log.
             passes = all(made.status == "PASS" for made in judgement.given(answer, None))
@@ -195,6 +196,10 @@ class Trials:
 
     def _search(self, rule, baselines):
         having = [b for b in baselines if any(check.rule == rule for check in b.record.checks)]
+        for baseline in having[:_ROWS_PER_RULE] if rule in MEANT_FOR else ():
+            for answer, spoil in meant_for(rule, baseline.nearest.get(rule, [])):
+                if rule not in self._failed:
+                    self._spoil(baseline, {answer: spoil()})
         for baseline in having[:_ROWS_PER_RULE] + having[_ROWS_PER_RULE:][-1:]:
             if rule in self._failed:
                 return
@@ -231,10 +236,11 @@ class Trials:
         """
 
         def rank(candidate):
-            # Those that have worked before. Then early spoilers of near answers: the product walks
-            # both lists at once, where a nested loop would spend all trials on the first answer.
+            # A product walks both lists at once, where a nested loop would spend all trials on
+            # the nearest answer. Starting at 2 keeps the first of either list from ruling alone.
             distance, place, answer, name, _ = candidate
-            return not self._worked[answer.kind, name], (1 + distance) * (1 + place)
+            # Each success moves a spoiler up, since one kind of fault often fails several codes.
+            return (2 + distance) * (2 + place) / (1 + 3 * self._worked[answer.kind, name])
 
         candidates = (
             (distance, place, answer, name, spoil)

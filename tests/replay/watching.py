@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
 
 from tigersetup_lab.checks.core import observing
+from tigersetup_lab.evidence.installation import Installation
 from tigersetup_lab.labs.jobs import Observations
 
 _NEAREST = 6
@@ -55,7 +57,7 @@ class Watch:
         nearest = [*self._sources][: -_NEAREST - 1 : -1]
         self._on_check(check, judgement and Retrial(self, judgement), nearest)
 
-    def judge_again(self, judgement, replaced):
+    def judge_again(self, judgement, replaced, only_direct=False):
         """Return the judge's checks on other values, and the answers that it was given or took."""
         self._instead, self._touched = {}, {}
         try:
@@ -68,6 +70,8 @@ class Watch:
             def handed(argument):
                 if type(argument) is list:
                     return [*map(handed, argument)]
+                if type(argument) is Installation and not only_direct:
+                    return replace(argument, after=handed(argument.after))
                 if answer := origins.get(id(argument)):
                     self._touched[answer] = None
                 return self._instead.get(answer, argument)
@@ -88,8 +92,9 @@ class Retrial:
         self._watch, self._judgement = watch, judgement
         self.judge = judgement.judge.__wrapped__.__code__
 
-    def answers(self):
-        return self._watch.judge_again(self._judgement, {})[1]
+    def answers(self, *, only_direct=False):
+        """`only_direct` leaves out an `Installation`'s snapshot, which cannot be missing."""
+        return self._watch.judge_again(self._judgement, {}, only_direct)[1]
 
     def given(self, answer, value):
         return self._watch.judge_again(self._judgement, {answer: value})[0]

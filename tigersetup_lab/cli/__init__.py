@@ -44,9 +44,9 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def program() -> int:
-    """`main` as a whole process, which is too short to gain from collecting garbage often."""
-    gc.set_threshold(100_000)
+    """`main` as a whole process, which ends without collecting the models' classes as garbage."""
     try:
         return main()
     finally:
+        # Measured on two cores: it saves 0.2 s of CPU at exit, a tenth of a one-row `check`.
         gc.freeze()
