@@ -4,7 +4,7 @@ What neither this list nor the manual names may change.
 """
 
 from .baselines import SERVER2019, WIN10, WIN11
-from .capabilities import Capability, Support, Trait
+from .capabilities import Capability, PackageTrait, Support, Trait
 from .checks.commands import no_dialog
 from .checks.core import Check, Verdict, fault, holds, judge, judge_each
 from .checks.disturbance import (
@@ -35,7 +35,11 @@ from .evidence.installation import Installation
 from .evidence.paths import fold
 from .evidence.quirks import Quirks
 from .evidence.registry import VARIABLES, DeleteValue, ReadKey, ReadVariable, Scope, WriteValue
+from .installers.candidate import Candidate
+from .installers.installer import Installer
 from .installers.package import Package
+from .installers.technology import Technology
+from .installers.wording import Wording
 from .labs.contract import Conditions, Machine
 from .labs.machine_lab import MachineLab
 from .lifecycle.attempts import Attempt
@@ -52,12 +56,14 @@ __all__ = [
     "WIN10",
     "WIN11",
     "Attempt",
+    "Candidate",
     "Capability",
     "Check",
     "Conditions",
     "DeleteValue",
     "HoldOpen",
     "Installation",
+    "Installer",
     "Inventory",
     "LabError",
     "LabKind",
@@ -68,6 +74,7 @@ __all__ = [
     "Observed",
     "Option",
     "Package",
+    "PackageTrait",
     "Probe",
     "Quirks",
     "ReadFile",
@@ -81,11 +88,13 @@ __all__ = [
     "Scope",
     "Step",
     "Support",
+    "Technology",
     "Trait",
     "Until",
     "Upload",
     "Verdict",
     "WizardInstall",
+    "Wording",
     "WriteFile",
     "WriteValue",
     "as_plain",

@@ -1,6 +1,10 @@
 """What a row can need: a capability of the lab, or a trait of the package."""
 
 from enum import StrEnum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .installers.package import Package
 
 
 class Capability(StrEnum):
@@ -30,22 +34,29 @@ class Support(StrEnum):
     SIMULATED = "simulated"
 
 
-class Trait(StrEnum):
-    """Something that only some packages have. The value completes "the package lacks ..."."""
+class PackageTrait(StrEnum):
+    """Something that only some packages have. The value completes "the package lacks ...".
 
+    A suite of rows derives its own from this, and overrides `held_by`.
+    """
+
+    def held_by(self, package: "Package") -> bool:
+        return self in package.traits
+
+    @property
+    def is_input(self) -> bool:
+        """Whether it is a further file, which the user may simply have forgotten to name."""
+        return self is Trait.PREVIOUS
+
+
+class Trait(PackageTrait):
     PREVIOUS = "a previous version (--lab-previous)"
     MACHINE_SCOPE = "a per-machine install"
     USER_SCOPE = "a per-user install"
     FOLDER_CHOICE = "a switch that chooses the folder"
     RUNTIMES = "runtimes to acquire (dependencies in lab-matrix.json)"
-    LEGACY = "a legacy installer (--lab-legacy)"
-    WINGET = "WinGet manifests (--lab-manifests)"
     WIZARD = "a wizard that the lab can answer"
     TIGERSETUP = "a TigerSetup installer with its builder (--lab-builder)"
-    OPTIONAL_RESOURCES = "TigerSetup's optional resources and actions"
-    EXPLICIT_REGISTRY = "a registry value outside Software"
-    LAUNCH = "a program that reports how it was launched after install"
-    SELF_INSTALLER = "TigerSetup's own files"
 
 
-Need = Capability | Trait
+Need = Capability | PackageTrait

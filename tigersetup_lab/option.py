@@ -4,6 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from .errors import InputError
+
+
+def key(name: str) -> str:
+    return name if name == "lab" else f"lab_{name}"
+
+
+def flag(name: str) -> str:
+    return "--" + key(name).replace("_", "-")
+
 
 @dataclass(frozen=True)
 class Option:
@@ -22,6 +32,12 @@ class Option:
     of_package: bool = False
     """Whether this path is part of the product. It must then exist, it is in `Package.inputs`,
     it goes along to workers on other hosts, and a sample's ``build.toml`` can supply it."""
+
+    def convert(self, given: Any) -> Any:
+        try:
+            return self.read(given) if self.read else given
+        except ValueError as error:
+            raise InputError(f"{flag(self.name)} is {given}. {error}") from None
 
     @property
     def is_list(self) -> bool:

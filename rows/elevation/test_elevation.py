@@ -6,7 +6,8 @@ from tigersetup_lab import Conditions, Lifecycle, Row, case
 from tigersetup_lab.checks.tigersetup import no_installation
 from tigersetup_lab.evidence.wizard import AnswerPages, EndWizard
 from tigersetup_lab.installers.tigersetup.package import TigerSetup
-from tigersetup_lab.installers.wizards import ALL_USERS, ME_ONLY, NEXT, start_wizard
+from tigersetup_lab.installers.tigersetup.wizard import ALL_USERS, ME_ONLY, NEXT
+from tigersetup_lab.installers.wizards import start_wizard
 from tigersetup_lab.suite.elevation import elevation_checks
 from tigersetup_lab.suite.elevation.probes import Elevate, LookAtNext
 from tigersetup_lab.suite.elevation.steps import (

@@ -23,9 +23,12 @@ from tigersetup_lab.suite.features.resource_checks import (
     replaceable,
 )
 from tigersetup_lab.suite.features.resources import explicit_values, keys_above
+from tigersetup_lab.suite.traits import SuiteTrait
 
 
-@pytest.mark.lab_row(id="explicit-registry", needs=[Trait.EXPLICIT_REGISTRY, Trait.MACHINE_SCOPE])
+@pytest.mark.lab_row(
+    id="explicit-registry", needs=[SuiteTrait.EXPLICIT_REGISTRY, Trait.MACHINE_SCOPE]
+)
 def test_explicit_registry(row: Row, package: TigerSetup) -> None:
     """A Windows setting is written, left to an administrator, repaired and given back."""
     site, defaults = package.site("machine"), package.contents.selection()

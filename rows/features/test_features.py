@@ -15,9 +15,10 @@ from tigersetup_lab.evidence.commands import RunAs
 from tigersetup_lab.installers.tigersetup.contents import Gated, Selection
 from tigersetup_lab.installers.tigersetup.package import TigerSetup
 from tigersetup_lab.suite.features import action_checks
-from tigersetup_lab.suite.features.steps import UNCHANGED, Change, Ending, Features
+from tigersetup_lab.suite.features.steps import UNCHANGED, Ending, Features, Transition
+from tigersetup_lab.suite.traits import SuiteTrait
 
-NEEDS = (Trait.OPTIONAL_RESOURCES, Trait.PREVIOUS, Capability.FIREWALL)
+NEEDS = (SuiteTrait.OPTIONAL_RESOURCES, Trait.PREVIOUS, Capability.FIREWALL)
 AS_USER = (*NEEDS, Trait.USER_SCOPE)
 FAIL_BEFORE_COMMIT = ["before_commit:fail"]
 
@@ -146,7 +147,7 @@ def fail_an_action(steps: Features, its: Gates) -> None:
     )
 
 
-def expect_rollback(step: Change) -> None:
+def expect_rollback(step: Transition) -> None:
     kept = "action_not_reverted"
     step.expect(lambda seen: log_has("log.rolled_back", seen[step.log], "transaction_rolled_back"))
     if step.actions:

@@ -2,12 +2,12 @@
 
 import pytest
 
-from tigersetup_lab import Capability, Lifecycle, Row, Trait, WriteValue, case
+from tigersetup_lab import Capability, Lifecycle, Row, WriteValue, case
 from tigersetup_lab.evidence.paths import leaf
 from tigersetup_lab.evidence.wizard import AnswerPages
 from tigersetup_lab.installers.tigersetup.contents import Launch
 from tigersetup_lab.installers.tigersetup.package import TigerSetup
-from tigersetup_lab.installers.wizards import LAUNCH
+from tigersetup_lab.installers.tigersetup.wizard import LAUNCH
 from tigersetup_lab.suite.elevation import launch_checks
 from tigersetup_lab.suite.elevation.probes import LookForShell, ReadLaunch, ReadNewestLog
 from tigersetup_lab.suite.elevation.steps import (
@@ -19,8 +19,9 @@ from tigersetup_lab.suite.elevation.steps import (
     Completion,
     Route,
 )
+from tigersetup_lab.suite.traits import SuiteTrait
 
-pytestmark = pytest.mark.lab_row(needs=[Trait.LAUNCH, *NEEDS])
+pytestmark = pytest.mark.lab_row(needs=[SuiteTrait.LAUNCH, *NEEDS])
 
 _WINLOGON = r"HKLM\Software\Microsoft\Windows NT\CurrentVersion\Winlogon"
 _CODES = "launch.launch"

@@ -189,7 +189,10 @@ def test_per_user(row: Row, package: Package, lifecycle: Lifecycle) -> None:
     installed = lifecycle.judge(lifecycle.attempt("install", scope="user"))
     unmoved = installed.scope == "machine" and installed.hive == fresh.hive
     if unmoved and Trait.MACHINE_SCOPE in package.traits:
-        if package.installer.technology.kind == "msi" and installed.quirks.msi_ignores_per_user:
+        if (
+            package.installer.technology.is_windows_installer
+            and installed.quirks.msi_ignores_per_user
+        ):
             row.skip(
                 "the lab lacks a Windows Installer that obeys MSIINSTALLPERUSER", lacking="lab"
             )

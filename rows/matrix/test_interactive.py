@@ -17,7 +17,8 @@ from tigersetup_lab import (
 from tigersetup_lab.checks import tigersetup
 from tigersetup_lab.evidence.wizard import AnswerPages
 from tigersetup_lab.installers.tigersetup.package import TigerSetup
-from tigersetup_lab.installers.wizards import ACCEPT, ME_ONLY, start_wizard
+from tigersetup_lab.installers.tigersetup.wizard import ACCEPT, ME_ONLY
+from tigersetup_lab.installers.wizards import start_wizard
 from tigersetup_lab.suite.common.runtimes import Premise, Runtimes
 from tigersetup_lab.suite.common.scenarios import footprint, installer_scenario
 from tigersetup_lab.suite.matrix.interactive import Script, acquire_by_wizard

@@ -16,10 +16,11 @@ from tigersetup_lab.suite.common.runtimes import Premise, Runtimes
 from tigersetup_lab.suite.matrix.migration import Cycle, Migration
 from tigersetup_lab.suite.matrix.user_data_checks import on_path_once
 from tigersetup_lab.suite.matrix.user_settings import UserSettings
+from tigersetup_lab.suite.traits import SuiteTrait
 
 
 @pytest.mark.lab_row(
-    id="M16", baseline=WIN11, needs=[Trait.TIGERSETUP, Trait.LEGACY, Trait.MACHINE_SCOPE]
+    id="M16", baseline=WIN11, needs=[Trait.TIGERSETUP, SuiteTrait.LEGACY, Trait.MACHINE_SCOPE]
 )
 def test_migration(
     row: Row, package: TigerSetup, lifecycle: Lifecycle, lab_settings: Settings

@@ -18,6 +18,7 @@ from tigersetup_lab import (
 from tigersetup_lab.suite.common.runtimes import Premise, Runtimes
 from tigersetup_lab.suite.common.scenarios import footprint, installer_scenario
 from tigersetup_lab.suite.common.winget import finished_manifests, winget_scenario
+from tigersetup_lab.suite.traits import SuiteTrait
 
 MACHINE, USER = [Trait.MACHINE_SCOPE], [Trait.USER_SCOPE]
 
@@ -68,7 +69,9 @@ def test_standard_user_acquires_webview2(row: Row, package: Package, lifecycle: 
     runtimes.check_kept("user")
 
 
-@pytest.mark.lab_row(id="M13", baseline=WIN11, needs=[*MACHINE, Trait.WINGET, Capability.WINGET])
+@pytest.mark.lab_row(
+    id="M13", baseline=WIN11, needs=[*MACHINE, SuiteTrait.WINGET, Capability.WINGET]
+)
 def test_winget(row: Row, package: Package, lifecycle: Lifecycle) -> None:
     """WinGet accepts the manifests, refuses a wrong hash, installs and uninstalls."""
     runtimes, installed = Runtimes(lifecycle, Premise.BOTH), footprint(lifecycle, "machine")

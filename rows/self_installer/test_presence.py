@@ -7,8 +7,9 @@ from tigersetup_lab.installers.tigersetup.package import TigerSetup
 from tigersetup_lab.running.settings import Settings
 from tigersetup_lab.suite.common.batch import Batch
 from tigersetup_lab.suite.self_installer import steps as groups
+from tigersetup_lab.suite.traits import SuiteTrait
 
-NEEDS = (Trait.SELF_INSTALLER, Capability.EXPLORER, Capability.TERMINAL_TEXT)
+NEEDS = (SuiteTrait.SELF_INSTALLER, Capability.EXPLORER, Capability.TERMINAL_TEXT)
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ from tigersetup_lab.suite.features.action_checks import starts_with_line
 from tigersetup_lab.suite.self_installer import installed_checks as own
 from tigersetup_lab.suite.self_installer import steps as groups
 from tigersetup_lab.suite.self_installer.shipped import LOADER_RESIDUE, Menu
+from tigersetup_lab.suite.traits import SuiteTrait
 
 UNRELATED_ENTRY, UNRELATED_TEXT = r"C:\UnrelatedTools\bin", "Another program's file."
 
@@ -28,8 +29,8 @@ UNRELATED_ENTRY, UNRELATED_TEXT = r"C:\UnrelatedTools\bin", "Another program's f
 @pytest.mark.parametrize(
     "scope",
     [
-        case("self-user", "user", needs=[Trait.SELF_INSTALLER, Trait.USER_SCOPE]),
-        case("self-machine", "machine", needs=[Trait.SELF_INSTALLER, Trait.MACHINE_SCOPE]),
+        case("self-user", "user", needs=[SuiteTrait.SELF_INSTALLER, Trait.USER_SCOPE]),
+        case("self-machine", "machine", needs=[SuiteTrait.SELF_INSTALLER, Trait.MACHINE_SCOPE]),
     ],
 )
 def test_install_and_remove(row: Row, package: TigerSetup, scope: Scope) -> None:
@@ -101,7 +102,7 @@ def uninstall(part: Part, package: TigerSetup, menu: Menu) -> None:
 
 
 @pytest.mark.lab_row(
-    id="self-upgrade", needs=[Trait.SELF_INSTALLER, Trait.USER_SCOPE, Trait.PREVIOUS]
+    id="self-upgrade", needs=[SuiteTrait.SELF_INSTALLER, Trait.USER_SCOPE, Trait.PREVIOUS]
 )
 def test_upgrade(row: Row, package: TigerSetup, lab_settings: Settings) -> None:
     """An upgrade brings this release's help and links, retires the old, and keeps PATH off."""

@@ -16,8 +16,9 @@ from tigersetup_lab.suite.common.winget import finished_manifests, winget_scenar
 from tigersetup_lab.suite.self_installer import steps as groups
 from tigersetup_lab.suite.self_installer.start_menu_checks import downloaded, winget_lists
 from tigersetup_lab.suite.self_installer.start_menu_probes import ReadRequests, ServeRelease
+from tigersetup_lab.suite.traits import SuiteTrait
 
-NEEDS = (Trait.SELF_INSTALLER, Trait.WINGET, Capability.WINGET)
+NEEDS = (SuiteTrait.SELF_INSTALLER, SuiteTrait.WINGET, Capability.WINGET)
 AT_THE_DESKTOP = [Capability.EXPLORER, Capability.TERMINAL_TEXT]
 MANIFESTS = rf"{STAGE}\manifests"
 # The policies of winget-pkgs' own sandbox. Hash verification stays as it is.

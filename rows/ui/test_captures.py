@@ -7,7 +7,8 @@ from tigersetup_lab.checks import wizard
 from tigersetup_lab.checks.core import equal
 from tigersetup_lab.errors import InputError
 from tigersetup_lab.evidence.wizard import AnswerPages, EndWizard
-from tigersetup_lab.installers.wizards import ME_ONLY, is_tigersetup, start_wizard, wording
+from tigersetup_lab.installers.tigersetup.wizard import ME_ONLY
+from tigersetup_lab.installers.wizards import start_wizard
 from tigersetup_lab.labs.artifacts import file_name
 from tigersetup_lab.plugin import options
 from tigersetup_lab.suite.common.combinations import combinations
@@ -24,9 +25,9 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 
 def test_capture(row: Row, package: Package, lifecycle: Lifecycle, asked: Conditions) -> None:
     """Every page is photographed unobstructed, in the session that was asked for."""
-    name = file_name(package.installer.path.stem)[:41]
+    name, technology = file_name(package.installer.path.stem)[:41], package.installer.technology
     # A wizard that demands elevation would raise a prompt, which no capture can read.
-    for_me = is_tigersetup(package) and Trait.USER_SCOPE in package.traits
+    for_me = technology.wizard_asks_scope and Trait.USER_SCOPE in package.traits
     start = start_wizard(package, name=name, language=asked.language, elevated=not for_me)
     walk = AnswerPages(prefer=[ME_ONLY], decline_offers=True, must_stay_in_front=True)
     end = EndWizard(timeout_seconds=10)
@@ -47,7 +48,7 @@ def test_capture(row: Row, package: Package, lifecycle: Lifecycle, asked: Condit
     ]
     if asked.theme:
         checks.append(wizard.in_theme("session.theme", seen.environment.theme, asked.theme))
-    if is_tigersetup(package) and (words := wording(package, asked.language or "")):
+    if technology.language and (words := technology.wizard_words.get(asked.language or "")):
         checks.append(wizard.titled(f"{name}.language", seen[walk], words.title(package.name)))
     else:
         row.untested(f"that the wizard speaks {asked.language}; the pictures show whether it does")

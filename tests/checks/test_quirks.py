@@ -10,7 +10,8 @@ from tigersetup_lab.checks.core import worst
 from tigersetup_lab.checks.installed_files import shortcuts_resolve
 from tigersetup_lab.checks.verify import Promise, verify_install, verify_removal
 from tigersetup_lab.evidence.files import Shortcut
-from tigersetup_lab.installers.technologies import MSI, Sweep
+from tigersetup_lab.installers.msi import MSI
+from tigersetup_lab.installers.sweeps import Sweep
 from tigersetup_lab.labs.wine.quirks import QUIRKS
 
 BY_MSI = {ENTRY: {"DisplayName": "App", "WindowsInstaller": "1"}}

@@ -15,7 +15,7 @@ from tigersetup_lab.evidence.noise import without_empty
 from tigersetup_lab.evidence.registry import Value
 from tigersetup_lab.evidence.snapshot import Change, Contents, Snapshot
 from tigersetup_lab.installers.installer import Installer
-from tigersetup_lab.installers.technologies import NSIS
+from tigersetup_lab.installers.nsis import NSIS
 from tigersetup_lab.labs.wine.workarounds import chosen_folders
 
 

@@ -8,9 +8,10 @@ from small_installers import insert, msi
 from support import makensis
 
 from tigersetup_lab.errors import InputError
+from tigersetup_lab.installers.inno import INNO
 from tigersetup_lab.installers.installer import Installer
+from tigersetup_lab.installers.nsis import NSIS
 from tigersetup_lab.installers.recognise import recognise
-from tigersetup_lab.installers.technologies import INNO, NSIS
 
 ALL_USERS_UNSET = "DELETE FROM `Property` WHERE `Property` = 'ALLUSERS'"
 

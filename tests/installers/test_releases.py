@@ -7,8 +7,9 @@ import pytest
 from tigersetup_lab.checks.versions import same_version
 from tigersetup_lab.errors import InputError
 from tigersetup_lab.installers.installer import Installer
+from tigersetup_lab.installers.msi import MSI
+from tigersetup_lab.installers.nsis import NSIS
 from tigersetup_lab.installers.previous import require_older
-from tigersetup_lab.installers.technologies import MSI, NSIS
 
 
 def may_register(registered, name, product, stated):

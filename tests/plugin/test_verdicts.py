@@ -28,7 +28,7 @@ ONE_OF_EACH = """
     def test_no_winget(row):
         row.check("fine", True, "All is well.")
 
-    @pytest.mark.lab_row(needs=[Trait.LEGACY])
+    @pytest.mark.lab_row(needs=[SuiteTrait.LEGACY])
     def test_no_legacy(row):
         row.check("fine", True, "All is well.")
 """

@@ -7,7 +7,7 @@ from ..evidence.commands import Command
 from ..evidence.installation import Installation
 from ..evidence.paths import fold, wildcards
 from ..evidence.snapshot import Change, Snapshot
-from ..installers.technologies import Sweep
+from ..installers.sweeps import Sweep
 from .commands import how_it_ended
 from .convergence import looks_like_settings
 from .core import Check, Verdict, fault, holds, judge, judge_each, listed, unproved

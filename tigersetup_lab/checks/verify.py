@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..evidence.commands import Command
 from ..evidence.installation import Installation
 from ..installers.matrix import in_root
-from ..installers.technologies import MSI, Technology
+from ..installers.technology import Technology
 from . import installed_files
 from .commands import exited, printed
 from .core import Check, unproved, worst
@@ -72,7 +72,7 @@ def verify_removal(
     predicted = installed and left.quirks.msi_ignores_wildcards
     sweeps = [sweep for sweep in technology.sweeps if predicted and sweep.at_uninstall]
     swept = (path for sweep in sweeps for path in left.written if sweep.takes(path, folders))
-    by_msi = (installed or left).by_windows_installer or technology.kind == MSI.kind
+    by_msi = (installed or left).by_windows_installer or technology.is_windows_installer
     return left_as_found(
         left.before, left.after, folders, [*kept, *swept], by_msi=by_msi, rewritten=rewritten
     )

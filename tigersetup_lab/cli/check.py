@@ -20,6 +20,7 @@ Every other option of pytest works too, such as -n 2, -x, --lf and --junitxml.""
 # The folder's own pytest set-up is for its own tests; only its lab_* keys apply here.
 _ISOLATION = (
     *("-p", "tigersetup_lab", "-p", "tigersetup_lab.plugin.check_command"),
+    *("-p", f"no:{hooks.SUITE_PLUGIN}"),
     *("--noconftest", "--import-mode=importlib", "--assert=plain"),
     *("-o", "addopts=", "-o", "filterwarnings=", "-o", "required_plugins="),
     *("-o", "python_files=test_*.py", "-o", "python_functions=test_*"),

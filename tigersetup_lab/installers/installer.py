@@ -11,7 +11,7 @@ from ..evidence.base import Upload
 from ..evidence.paths import leaf
 from .file_names import windows_name
 from .releases import release_versions
-from .technologies import MSI, Technology
+from .technology import Technology
 
 ExecutionLevel = Literal["asInvoker", "highestAvailable", "requireAdministrator"]
 
@@ -50,10 +50,7 @@ class Installer:
 
     def uploads(self, folder: str) -> tuple[Upload, ...]:
         """Return what puts it, and then its companions, into that folder of a machine."""
-        name, suffix = (
-            windows_name(self.path.name),
-            ".msi" if self.technology.kind == MSI.kind else ".exe",
-        )
+        name, suffix = windows_name(self.path.name), self.technology.suffix
         names = {self.path: name if name.lower().endswith(suffix) else name + suffix}
         names.update(self.companions)
         return tuple(Upload(path, f"{folder}\\{name}") for path, name in names.items())

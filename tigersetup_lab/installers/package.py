@@ -1,22 +1,20 @@
 """The product under test: its installers and its ``lab-matrix.json``."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ..capabilities import Trait
-from ..errors import InputError
 from ..evidence.commands import Run
 from ..evidence.paths import parent
 from ..evidence.registry import Scope
+from ..guest.context import HOME
 from .installer import Installer
-from .matrix import Layout, Matrix, Switches
-from .recognise import recognise
-from .technologies import UNKNOWN
+from .matrix import Layout, Matrix
 
-STAGE = r"C:\TigerSetupLab\stage"
-LOGS = r"C:\TigerSetupLab\work"
+STAGE = rf"{HOME}\stage"
+LOGS = rf"{HOME}\work"
 
 
 @dataclass(frozen=True)
@@ -25,9 +23,8 @@ class Package:
     matrix: Matrix = field(default_factory=Matrix)
     previous: Installer | None = None
     prerequisites: Sequence[Run] = ()
-    legacy: Path | None = None
-    manifests: Path | None = None
-    builder: Path | None = None
+    inputs: Mapping[str, Path] = field(default_factory=dict)
+    """Its further files, by the name of the plugin's option that gave them."""
     sample: str | None = None
     """The folder under ``packages/``, if the installers were built from it."""
     caveats: Sequence[str] = ()
@@ -57,8 +54,6 @@ class Package:
             Trait.USER_SCOPE: "user" in scopes,
             Trait.FOLDER_CHOICE: technology.folder,
             Trait.RUNTIMES: self.matrix.dependencies,
-            Trait.LEGACY: self.legacy,
-            Trait.WINGET: self.manifests,
             Trait.WIZARD: technology.wizard is not None,
         }
         return frozenset(trait for trait, present in has.items() if present)
@@ -128,42 +123,3 @@ def staged(installer: Installer, role: str, arguments: Sequence[str], **fields: 
 
 def _filled(switch: Sequence[str], path: str) -> list[str]:
     return [word.replace("{path}", path) for word in switch]
-
-
-def open_installer(path: Path, switches: Switches) -> Installer:
-    """Recognise an installer, and let the user's switches replace its technology's."""
-    installer = recognise(path)
-    known = installer.technology
-    if known is UNKNOWN and switches.silent is None and not installer.requires:
-        raise InputError(
-            f"{path} is a Windows program, but not an NSIS, Inno Setup, MSI or TigerSetup "
-            "installer. If it is an installer, say how it runs silently: "
-            "--lab-switch silent=/quiet, or in lab-matrix.json "
-            '"installer": {"switches": {"silent": ["/quiet"]}}.'
-        )
-    scopes: dict[Scope, list[str] | None] = {"machine": switches.machine, "user": switches.user}
-    given: dict[str, Any] = {
-        "silent": switches.silent,
-        "folder": switches.folder,
-        "log": switches.log,
-        "silent_uninstall": switches.uninstall,
-        "has_quiet_uninstall": None if switches.uninstall is None else False,
-        "scopes": {**known.scopes, **{s: v for s, v in scopes.items() if v is not None}},
-    }
-    if known is UNKNOWN and switches.uninstall is None:
-        given["silent_uninstall"] = switches.silent
-    technology = replace(known, **{k: v for k, v in given.items() if v is not None})
-    return replace(installer, technology=technology)
-
-
-def prerequisite(number: int, path: Path, arguments: list[str] | None) -> Run:
-    installer = recognise(path)
-    if arguments is None and installer.technology is UNKNOWN:
-        raise InputError(
-            f"The prerequisite {path} is of no known kind, so its silent switches are needed. "
-            f'Write --lab-prerequisite "{path.name} /quiet", or give it "arguments" in '
-            "lab-matrix.json."
-        )
-    role = f"prerequisite-{number}"
-    switches = installer.technology.silent if arguments is None else arguments
-    return staged(installer, role, switches, name=role)

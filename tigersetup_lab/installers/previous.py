@@ -5,7 +5,6 @@ import filecmp
 from ..errors import InputError
 from .installer import Installer
 from .releases import RELEASE_FIELDS, numbers, padded
-from .technologies import MSI
 
 
 def require_older(previous: Installer, installer: Installer) -> None:
@@ -18,7 +17,7 @@ def require_older(previous: Installer, installer: Installer) -> None:
     old, new = _version(previous), _version(installer)
     was, now = numbers(old), numbers(new)
     # Windows Installer ignores a fourth field, and one that only one file has compares to nothing.
-    by_msi = MSI.kind in (previous.technology.kind, installer.technology.kind)
+    by_msi = previous.technology.is_windows_installer or installer.technology.is_windows_installer
     count = RELEASE_FIELDS if by_msi else max(RELEASE_FIELDS, min(len(was), len(now)))
     if was and now and padded(was, count) > padded(now, count):
         raise InputError(

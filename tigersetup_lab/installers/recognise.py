@@ -1,13 +1,17 @@
 """Tell what made an installer from the file's content."""
 
+import mmap
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import InputError
+from . import built_in
+from .candidate import Candidate
 from .file_names import require_text
 from .installer import Installer
+from .technology import UNKNOWN, Technology
 
-_COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")
 # A path keeps one of the two slashes, and may have been made absolute.
 _URL = re.compile(r"(?:^|[/\\])([a-z][a-z\d+]+):[/\\]", re.IGNORECASE)
 _OTHER_FILES = {
@@ -16,8 +20,11 @@ _OTHER_FILES = {
 }
 
 
-def recognise(path: Path) -> Installer:
-    """Return the installer at `path`; an executable of no known make has technology `UNKNOWN`."""
+def recognise(path: Path, technologies: Sequence[Technology] = ()) -> Installer:
+    """Ask these technologies in turn, or else the built-in ones.
+
+    An executable that none of them made has the technology `UNKNOWN`.
+    """
     require_text(path.absolute())
     try:
         with path.open("rb") as file:
@@ -33,14 +40,14 @@ def recognise(path: Path) -> Installer:
             f"Cannot read the installer {path}: {error.strerror}. "
             "Give the path of a built .exe or .msi file."
         ) from None
-    if start.startswith(_COMPOUND_FILE):
-        from .msi import read_msi
-
-        return read_msi(path.absolute())
-    if start.startswith(b"MZ"):
-        from .executable import read_executable
-
-        return read_executable(path.absolute())
+    if start:
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as whole:
+            candidate = Candidate(path.absolute(), whole)
+            for technology in technologies or built_in.pytest_tigersetup_technologies():
+                if technology.recognises(candidate):
+                    return technology.read(candidate)
+            if candidate.program:
+                return UNKNOWN.read(candidate)
     found = next((what for magic, what in _OTHER_FILES.items() if start.startswith(magic)), None)
     raise InputError(
         f"{path} is not an installer: it is {found}."

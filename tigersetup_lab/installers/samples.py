@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,12 +21,11 @@ _TOOL_PACKAGES = {"makensis": "nsis"}
 class Built:
     installers: list[Path]
     """Oldest version first."""
-    legacy: Path | None
-    manifests: Path | None
-    builder: Path | None
+    inputs: dict[str, Path]
+    """What the recipe gives for options, such as ``builder = "../builder.py"``."""
 
 
-def build(folder: Path, announce: Callable[[str], None]) -> Built:
+def build(folder: Path, announce: Callable[[str], None], inputs: Iterable[str] = ()) -> Built:
     """Follow the folder's ``build.toml``, unless the cache holds these sources' result."""
     recipe = tomllib.loads((folder / RECIPE).read_text(encoding="utf-8"))
     names = {version: recipe["output"].format(version=version) for version in recipe["versions"]}
@@ -40,11 +39,14 @@ def build(folder: Path, announce: Callable[[str], None]) -> Built:
 
     sources = [folder, *(folder / other for other in recipe.get("sources", []))]
     built = cached(f"samples/{folder.name}-{_digest(sources)}", build_all)
+    given = {name: recipe[name] for name in inputs if name in recipe}
     return Built(
         installers=[built / name for name in names.values()],
-        legacy=built / recipe["legacy"] if "legacy" in recipe else None,
-        manifests=built / recipe["manifests"] if "manifests" in recipe else None,
-        builder=(folder / recipe["builder"]).resolve() if "builder" in recipe else None,
+        # Each is either among the results or among the sources.
+        inputs={
+            name: built / file if (built / file).exists() else (folder / file).resolve()
+            for name, file in given.items()
+        },
     )
 
 

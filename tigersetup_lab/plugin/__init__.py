@@ -5,9 +5,10 @@ from collections.abc import Generator
 import pytest
 
 from .. import built_in_labs
+from ..installers import built_in as built_in_technologies
 from . import hooks, options
 from .controller import Controller
-from .declaring import FAMILIES, is_row
+from .declaring import is_row, mark_family
 from .fixtures import lab_sessions, lab_settings, lifecycle, package, row
 
 __all__ = ["lab_sessions", "lab_settings", "lifecycle", "package", "row"]
@@ -16,6 +17,7 @@ __all__ = ["lab_sessions", "lab_settings", "lifecycle", "package", "row"]
 def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
     pluginmanager.add_hookspecs(hooks.Hooks)
     pluginmanager.register(built_in_labs)
+    pluginmanager.register(built_in_technologies)
 
 
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
@@ -34,13 +36,17 @@ def pytest_configure(config: pytest.Config) -> None:
     markers = {
         "lab_row(id=None, baseline=None, needs=())": "declare an installer acceptance row",
         "checkpoint": "the few acceptance rows to run between changes",
-        **{family: f"the acceptance rows of rows/{family}" for family in FAMILIES},
+        "lifecycle": "the acceptance rows of rows/lifecycle",
     }
     for marker, meaning in markers.items():
         config.addinivalue_line("markers", f"{marker}: {meaning}")
     config.pluginmanager.register(_Activation(config))
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Controller(config))
+
+
+def pytest_itemcollected(item: pytest.Item) -> None:
+    mark_family(item, ["lifecycle"])
 
 
 class _Activation:

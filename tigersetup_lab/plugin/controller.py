@@ -8,9 +8,7 @@ import pytest
 
 from . import options
 from .cancelling import WORKER_PIDS, Cancelling
-
-REFUSAL = "tigersetup-lab"
-"""The id of the collection report in which a worker refuses the run's inputs."""
+from .declaring import REFUSAL
 
 
 class Controller:

@@ -8,18 +8,8 @@ import pytest
 if TYPE_CHECKING:
     from ..capabilities import Need
 
-FAMILIES = (
-    "lifecycle",
-    "matrix",
-    "recovery",
-    "features",
-    "ui",
-    "elevation",
-    "launch",
-    "self_installer",
-    "explicit_registry",
-    "lease",
-)
+REFUSAL = "tigersetup-lab"
+"""The id of the collection report in which a worker refuses the run's inputs."""
 DECISIVE_ROW = pytest.StashKey[str]()
 """A row that must reach a verdict, if it is selected, for the run to succeed."""
 
@@ -39,10 +29,18 @@ def case(
     return pytest.param(*values, id=id, marks=marks + [pytest.mark.checkpoint] * checkpoint)
 
 
+def mark_family(item: pytest.Item, families: Collection[str]) -> None:
+    """Give a row the marker that is named like its folder, if that is one of these."""
+    if (family := item.path.parent.name) in families and is_row(item):
+        item.add_marker(family)
+
+
 def is_row(item: pytest.Item) -> bool:
     """Whether it uses this plugin's `row` fixture, and not another of that common name."""
-    info = getattr(item, "_fixtureinfo", None)
-    for definition in reversed(info.name2fixturedefs.get("row", ()) if info else ()):
+    if not isinstance(item, pytest.Function):
+        return False
+    # pytest has no public way to tell which definition of a fixture a test will get.
+    for definition in reversed(item._fixtureinfo.name2fixturedefs.get("row", ())):
         if definition.func.__module__ == f"{__package__}.fixtures":
             return True
         # Only an override that asks for the fixture of its own name leads on to ours.

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import pluggy
 import pytest
 
-from ..errors import InputError
-from ..option import Option
+from ..option import Option, key
+from ..option import flag as flag
 from .hooks import gathered
 
 if TYPE_CHECKING:
@@ -39,17 +39,6 @@ _OWN = (
         "replace the silent, machine, user, folder, log or uninstall switches",
     ),
     Option("secret", "TEXT...", "mask this wherever it would be shown or stored"),
-    Option("legacy", "FILE", "the installer of another technology that this one migrates from"),
-    Option("manifests", "DIR", "the package's WinGet manifests"),
-    Option("builder", "FILE", "tiger-setup.exe, which says what a TigerSetup installer holds"),
-    Option("repeat", "N", "how often the migration is repeated in each scope (default: 3)"),
-    Option(
-        "source", "DIR", "the Git checkout that the installer was built from (default: this folder)"
-    ),
-    Option(
-        "source_commit", "COMMIT", "the commit that the installer was built from (default: HEAD)"
-    ),
-    Option("combinations", "LIST", "wizard captures to take, such as en-US:100:dark,pl-PL:150"),
     Option(
         "baseline", "NAME", "the baseline of rows that name none (default: TigerWinLab-Win11-Clean)"
     ),
@@ -60,14 +49,6 @@ _OWN = (
     Option("strict", "", "fail on WARN, and on rows that the lab could not run"),
 )
 _RUN_ID = pytest.StashKey[str]()
-
-
-def _key(name: str) -> str:
-    return name if name == "lab" else f"lab_{name}"
-
-
-def flag(name: str) -> str:
-    return "--" + _key(name).replace("_", "-")
 
 
 def declared(hooks: pluggy.HookRelay) -> list[Option]:
@@ -128,12 +109,12 @@ class Adding:
 
     def _add(self, option: Option) -> None:
         group = self._parser.getgroup("tigersetup-lab", "acceptance rows for Windows installers")
-        name, key = flag(option.name), _key(option.name)
+        name, ini_key = flag(option.name), key(option.name)
         group.addoption(name, **_argparse_form(option))
         if option.is_list:
-            self._parser.addini(key, f"as {name}, one a line", type="linelist")
+            self._parser.addini(ini_key, f"as {name}, one a line", type="linelist")
         else:
-            self._parser.addini(key, f"as {name}", type="string" if option.value else "bool")
+            self._parser.addini(ini_key, f"as {name}", type="string" if option.value else "bool")
 
 
 def _argparse_form(option: Option) -> dict[str, Any]:
@@ -148,12 +129,12 @@ def _argparse_form(option: Option) -> dict[str, Any]:
 def given(config: pytest.Config, name: str) -> Any:
     """Return the option's value, or None. A path is relative to where it was written."""
     option = next(option for option in declared(config.hook) if option.name == name)
-    on_command_line = config.getoption(_key(name))
+    on_command_line = config.getoption(key(name))
     if on_command_line == "":
         raise pytest.UsageError(f"{flag(name)} is empty. Give it a value, or leave it out.")
-    value = on_command_line or config.getini(_key(name))
+    value = on_command_line or config.getini(key(name))
     if isinstance(value, list) and not option.is_list:
-        raise pytest.UsageError(f"{_key(name)} is a list. Write it as one string.")
+        raise pytest.UsageError(f"{key(name)} is a list. Write it as one string.")
     in_file = not on_command_line and config.inipath
     home = in_file.parent if in_file else config.invocation_params.dir
     if value and option.is_path:
@@ -192,11 +173,9 @@ def _settings(values: dict[str, Any], options: list[Option]) -> "Settings":
 
     values = {name: value for name, value in values.items() if value}
     for option in options:
-        if option.read and option.name in values:
-            try:
-                values[option.name] = option.read(values[option.name])
-            except ValueError as error:
-                raise InputError(f"{flag(option.name)} is {values[option.name]}. {error}") from None
+        # A package's files are read with the package, on the host that has them.
+        if option.name in values and not option.of_package:
+            values[option.name] = option.convert(values[option.name])
     return Settings.read(values, [option for option in options if option not in _OWN])
 
 
@@ -205,7 +184,7 @@ def _results(config: pytest.Config) -> Path:
 
 
 def names_an_input(config: pytest.Config) -> bool:
-    return any(config.getoption(_key(name)) for name in ("installer", "package", "run"))
+    return any(config.getoption(key(name)) for name in ("installer", "package", "run"))
 
 
 def typed_a_product(config: pytest.Config) -> bool:

@@ -29,7 +29,7 @@ from ..running.sessions import Sessions
 from ..running.settings import Settings
 from . import options, selection
 from .cancelling import Cancelling
-from .controller import REFUSAL
+from .declaring import REFUSAL
 from .hooks import gathered
 from .masking import MaskedReports, given_secrets
 from .outcomes import Outcomes
@@ -56,7 +56,11 @@ class Runner(SinglePlugin):
 
     @cached_property
     def _packages(self) -> Packages:
-        packages = Packages(self.settings, self._announce)
+        packages = Packages(
+            self.settings,
+            self._announce,
+            gathered(self._config.hook.pytest_tigersetup_technologies),
+        )
         if self._borrowed:
             packed, files = self._from_controller["lab_package"]
             packages.named = transfer.unpack(packed, files, self._borrowed / "inputs")
@@ -202,7 +206,7 @@ class Runner(SinglePlugin):
             sessions,
             package.matrix.accept,
             self._show_step,
-            package.installer.technology.kind,
+            package.installer.technology,
         )
         self._outcomes.running[item] = row
         if earlier := self._outcomes.failures.get(declared.id):

@@ -12,7 +12,7 @@ from ..capabilities import Need
 from ..errors import InputError
 from ..running.plan import Declaration, chosen_ids, refuse_bad_ids
 from ..running.settings import Settings
-from .declaring import FAMILIES, is_row
+from .declaring import is_row
 
 
 def declare(items: list[pytest.Item], settings: Settings) -> dict[pytest.Item, Declaration]:
@@ -20,8 +20,6 @@ def declare(items: list[pytest.Item], settings: Settings) -> dict[pytest.Item, D
     refuse_bad_ids(list(rows.values()))
     for item, row in rows.items():
         item.extra_keyword_matches.add(row.id)
-        if row.family in FAMILIES:
-            item.add_marker(row.family)
     return rows
 
 

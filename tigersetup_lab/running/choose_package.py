@@ -1,32 +1,37 @@
 """From the settings to a package: the one that was named, or else a fitting sample."""
 
-import os
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from ..capabilities import Trait
+from ..capabilities import PackageTrait
 from ..errors import InputError
 from ..installers import samples
-from ..installers.manifests import refuse_incomplete
 from ..installers.matrix import FILE_NAME, Matrix, Switches, explain, read_matrix
-from ..installers.package import Package, open_installer, prerequisite
+from ..installers.opening import open_installer, prerequisite
+from ..installers.package import Package
 from ..installers.previous import require_older
-from ..installers.technologies import TIGERSETUP
+from ..installers.technology import Technology
 from ..locations import PACKAGES
+from ..option import flag
 from .choose_matrix import matrix_near, refuse_foreign
 from .secret_arguments import words_of
 from .settings import Settings
 
 
 class Packages:
-    def __init__(self, settings: Settings, announce: Callable[[str], None]) -> None:
-        self._settings, self._announce = settings, announce
+    def __init__(
+        self,
+        settings: Settings,
+        announce: Callable[[str], None],
+        technologies: Sequence[Technology] = (),
+    ) -> None:
+        self._settings, self._announce, self._technologies = settings, announce, technologies
         self._samples: dict[Path, Package] = {}
 
     @cached_property
@@ -42,22 +47,19 @@ class Packages:
             )
         return None
 
-    def for_row(self, traits: Iterable[Trait], family: str = "") -> Package:
+    def for_row(self, traits: Iterable[PackageTrait], family: str = "") -> Package:
         """Return the named package, or the first sample with these traits, or else the first."""
         if self.named:
             return self.named
         wanted = set(traits)
-        fitting = (sample for sample in self._each_sample(family) if wanted <= sample.traits)
+        fitting = (
+            sample for sample in self._each_sample(family) if all(t.held_by(sample) for t in wanted)
+        )
         return next(fitting, None) or next(self._each_sample(family))
 
     def _each_sample(self, family: str) -> Iterator[Package]:
         """Yield the samples that were made for this family first, loading none before its turn."""
-
-        def rank(recipe: Path) -> tuple[bool, int, Path]:
-            stated = tomllib.loads(recipe.read_text(encoding="utf-8"))
-            return family not in stated.get("families", ()), stated.get("rank", 100), recipe
-
-        for recipe in sorted(PACKAGES.glob(f"*/{samples.RECIPE}"), key=rank):
+        for recipe in _recipes(family):
             if recipe not in self._samples:
                 self._samples[recipe] = self._load(recipe.parent)
             yield self._samples[recipe]
@@ -81,53 +83,59 @@ class Packages:
             ),
             *map(_prerequisite_option, settings.prerequisite),
         ]
-        for option in ("legacy", "manifests", "builder"):
-            if (path := getattr(settings, option)) and not path.exists():
-                raise InputError(f"--lab-{option} names {path}, which does not exist. Correct it.")
-        if settings.manifests:
-            refuse_incomplete(settings.manifests)
-        installer = open_installer(settings.installer, switches)
+        inputs, known = _inputs(settings), self._technologies
+        installer = open_installer(settings.installer, switches, known)
         if not (settings.matrix or folder):
             refuse_foreign(matrix, installer)
-        previous = open_installer(settings.previous, switches) if settings.previous else None
+        previous = open_installer(settings.previous, switches, known) if settings.previous else None
         if previous:
             require_older(previous, installer)
         package = Package(
             installer=installer,
             matrix=matrix,
             previous=previous,
-            prerequisites=[prerequisite(n, *each) for n, each in enumerate(needed, start=1)],
-            legacy=settings.legacy,
-            manifests=settings.manifests,
-            builder=settings.builder or _built_here(),
+            prerequisites=[prerequisite(n, *each, known) for n, each in enumerate(needed, start=1)],
+            inputs=inputs,
             sample=folder.name if folder and not self._settings.installer else None,
         )
-        if not package.builder or package.installer.technology.kind != TIGERSETUP.kind:
-            return package
-        from ..installers.tigersetup.package import TigerSetup
-
-        return TigerSetup.of(package)
+        return installer.technology.extend(package)
 
     def _with_built(self, folder: Path) -> Settings:
         settings = self._settings
         if not (folder / samples.RECIPE).exists():
             raise InputError(f"{folder} has no sources to build. Add --lab-installer.")
-        built = samples.build(folder, self._announce)
+        built = samples.build(folder, self._announce, [o.name for o in settings.package_options])
         *older, newest = built.installers
         return replace(
             settings,
             installer=newest,
             previous=settings.previous or (older[-1] if older else None),
-            legacy=settings.legacy or built.legacy,
-            manifests=settings.manifests or built.manifests,
-            builder=settings.builder or built.builder,
+            further={
+                **settings.further,
+                **{n: settings.further[n] or p for n, p in built.inputs.items()},
+            },
         )
 
 
-def _built_here() -> Path | None:
-    """In TigerSetup's own checkout, the builder is where Cargo leaves it."""
-    builder = Path("target/x86_64-pc-windows-msvc/release/tiger-setup.exe").absolute()
-    return builder if os.name == "nt" and builder.is_file() else None
+@cache
+def _recipes(family: str) -> list[Path]:
+    def rank(recipe: Path) -> tuple[bool, int, Path]:
+        stated = tomllib.loads(recipe.read_text(encoding="utf-8"))
+        return family not in stated.get("families", ()), stated.get("rank", 100), recipe
+
+    return sorted(PACKAGES.glob(f"*/{samples.RECIPE}"), key=rank)
+
+
+def _inputs(settings: Settings) -> dict[str, Path]:
+    inputs = {}
+    for option in settings.package_options:
+        if path := settings.further[option.name]:
+            if not path.exists():
+                raise InputError(
+                    f"{flag(option.name)} names {path}, which does not exist. Correct it."
+                )
+            inputs[option.name] = option.convert(path)
+    return inputs
 
 
 def _package_folder(name: str) -> Path:

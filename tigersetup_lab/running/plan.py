@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from ..baselines import BASELINES, full_name
-from ..capabilities import Capability, Need, Trait
+from ..capabilities import Capability, Need, PackageTrait
 from ..errors import InputError
 from ..installers.package import Package
 from ..labs.contract import Lab
@@ -15,7 +15,6 @@ from ..results.record import Error, InstallerRecord, LabRecord, PackageRecord, R
 from .choose_lab import LabKind
 
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
-_INPUTS = frozenset({Trait.PREVIOUS, Trait.LEGACY, Trait.WINGET})
 
 
 @dataclass(frozen=True)
@@ -34,8 +33,8 @@ class Declaration:
         return replace(self, baseline=baseline, has_baseline=known)
 
     @property
-    def traits(self) -> list[Trait]:
-        return [need for need in self.needs if isinstance(need, Trait)]
+    def traits(self) -> list[PackageTrait]:
+        return [need for need in self.needs if isinstance(need, PackageTrait)]
 
     @property
     def capabilities(self) -> list[Capability]:
@@ -43,7 +42,7 @@ class Declaration:
 
     def obstacle(self, lab: Lab, package: Package) -> Skip | None:
         """Return why the row cannot run, if that can be known without a machine."""
-        if lacked := [trait for trait in self.traits if trait not in package.traits]:
+        if lacked := [trait for trait in self.traits if not trait.held_by(package)]:
             return Skip(reason=f"the package lacks {lacked[0]}", lacking="package")
         if not self.has_baseline:
             return Skip(reason=f"the lab lacks the baseline {self.baseline}", lacking="lab")
@@ -104,7 +103,7 @@ def refuse_bad_ids(rows: Sequence[Declaration]) -> None:
 def refuse_missing_inputs(named: Iterable[Declaration], package: Package) -> None:
     """A row that was asked for by name must not turn out skipped after an hour of other rows."""
     for row in named:
-        if missing := _INPUTS.intersection(row.traits) - package.traits:
+        if missing := [t for t in row.traits if t.is_input and not t.held_by(package)]:
             raise InputError(
                 f"--lab-rows names {row.id}, which needs {min(missing)}. "
                 "Give that option, or leave the row out."

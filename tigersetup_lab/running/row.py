@@ -15,11 +15,13 @@ from typing import Literal, NoReturn
 
 from ..capabilities import Capability, Support
 from ..checks.acceptance import Acceptances
+from ..checks.advice import advised
 from ..checks.core import Check, Status, Verdict, is_true, worst
 from ..evidence.base import EvidenceMissing, Probe
 from ..evidence.quirks import NO_QUIRKS, Quirks
 from ..evidence.snapshot import Change, TakeSnapshot
 from ..installers.matrix import Acceptance
+from ..installers.technology import UNKNOWN, Technology
 from ..labs.artifacts import file_name
 from ..labs.contract import Conditions, LabRun, Lease, Policy, Work
 from ..labs.documents import Environment, JobResult, Payload
@@ -56,7 +58,7 @@ class Row:
         sessions: Sessions,
         accepted: Sequence[Acceptance] = (),
         on_step: Callable[[str], None] = lambda name: None,
-        technology: str = "",
+        technology: Technology = UNKNOWN,
     ) -> None:
         self.record, self.folder, self.sessions = record, folder, sessions
         self._acceptances = Acceptances(accepted)
@@ -227,7 +229,7 @@ class Row:
         return worst(noted) != "FAIL"
 
     def _weighed(self, check: Check) -> Check:
-        check = check.advised(self._technology)
+        check = advised(check, self._technology)
         reason = self._acceptances.reason(check, self.record.row)
         if not reason and check.subject and self.folder.secrets:
             # The entry that a run prints has the subject as it was shown.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -23,13 +23,6 @@ class Settings:
     prerequisite: list[str] = field(default_factory=list)
     switch: list[str] = field(default_factory=list)
     secret: list[str] = field(default_factory=list, repr=False)
-    legacy: Path | None = None
-    manifests: Path | None = None
-    builder: Path | None = None
-    repeat: int = 3
-    source: Path | None = None
-    source_commit: str = "HEAD"
-    combinations: str | None = None
     baseline: str | None = None
     session: str | None = None
     rows: str | None = None
@@ -38,8 +31,8 @@ class Settings:
     strict: bool = False
     further: Mapping[str, Any] = field(default_factory=dict, repr=False)
     """The values of the options that plugins declare. Each is an attribute too."""
-    inputs: Mapping[str, Path | None] = field(default_factory=dict)
-    """Those of them that are part of the product."""
+    package_options: Sequence[Option] = ()
+    """Those of the options that name a part of the product."""
 
     def __getattr__(self, name: str) -> Any:
         try:
@@ -49,15 +42,12 @@ class Settings:
 
     @classmethod
     def read(cls, given: dict[str, Any], of_plugins: Sequence[Option] = ()) -> "Settings":
-        repeat = str(given.get("repeat", cls.repeat))
-        if not (repeat.isdecimal() and 1 <= int(repeat) <= 20):
-            raise InputError(f"--lab-repeat is {repeat}. Give a number from 1 to 20.")
         if not re.fullmatch(r"\w[\w.+@ -]{0,99}", given.get("run", "default")):
             raise InputError(
                 f"--lab-run is {given['run']!r}, which is no plain folder name. "
                 "Use letters, digits, dots and hyphens; --lab-results chooses the parent folder."
             )
         further = {option.name: given.get(option.name, option.when_absent) for option in of_plugins}
-        inputs = {option.name: further[option.name] for option in of_plugins if option.of_package}
+        inputs = [option for option in of_plugins if option.of_package]
         own = {name: value for name, value in given.items() if name not in further}
-        return replace(cls(**own, further=further, inputs=inputs), repeat=int(repeat))
+        return cls(**own, further=further, package_options=inputs)

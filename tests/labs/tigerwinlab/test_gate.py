@@ -82,7 +82,7 @@ def test_row(row, scope, premise):
         ('case("a", "user", Premise.BOTH)', "-q", "Two rows have the id A"),
         ('case("B", "user")', "-q", "must be equal to the number of values"),
         (
-            'case("B", "user", Premise.BOTH, needs=[Trait.LEGACY])',
+            'case("B", "user", Premise.BOTH, needs=[SuiteTrait.LEGACY])',
             "--lab-rows=A,B",
             "names B, which needs a legacy installer (--lab-legacy)",
         ),

@@ -1,14 +1,13 @@
 """The readers of what a product adds to Windows, on a real Wine machine."""
 
 import pytest
+from loading import packages
 from support import guest_python
 
 from tigersetup_lab import Missing, ReadFile, WriteFile, WriteValue
 from tigersetup_lab.evidence.commands import Until
 from tigersetup_lab.evidence.files import AwaitGone
 from tigersetup_lab.evidence.folders import ReadFolders
-from tigersetup_lab.running.choose_package import Packages
-from tigersetup_lab.running.settings import Settings
 from tigersetup_lab.suite.features.resource_probes import (
     ReadFirewallRules,
     RemoveFirewallRules,
@@ -109,7 +108,7 @@ def test_a_release_is_served_at_the_url_that_its_manifest_gains(ask):
 
 
 def test_a_shell_is_opened_read_typed_into_and_closed(ask):
-    package = Packages(Settings(package="standin-self"), print).named
+    package = packages(package="standin-self").named
     menu, folders = Menu.of(package.site("user")), ReadFolders()
     typed = list(Questions(menu.command))
     shell = UseShell(path=menu.file(menu.shell), title=menu.shell.name, commands=typed)

@@ -7,12 +7,11 @@ import shutil
 import pytest
 from double import command
 from feature_catalogue import NOT_ON_WINE, under
+from loading import packages
 from replay import careless_checks
 from support import ROOT, commit_all
 
 from tigersetup_lab.evidence.folders import Folders
-from tigersetup_lab.running.choose_package import Packages
-from tigersetup_lab.running.settings import Settings
 
 PROFILE = r"C:\Users\Ann"
 FOLDERS = Folders(
@@ -37,7 +36,7 @@ class Machine:
 
     def __init__(self, double):
         self.root, self.on_path = None, False
-        self.digests = Packages(Settings(package="standin-self"), print).named.new.digests()
+        self.digests = packages(package="standin-self").named.new.digests()
         self.links = dict(LINKS)
         for kind, reply in {
             "commands.run": self.run,

@@ -3,9 +3,9 @@
 import json
 import re
 import shutil
-from dataclasses import replace
 
 import pytest
+from loading import packages
 from standin import BUILDER, build
 from support import ROOT, recorded
 
@@ -13,21 +13,20 @@ from tigersetup_lab import Trait
 from tigersetup_lab.errors import InputError
 from tigersetup_lab.installers.matrix import read_matrix
 from tigersetup_lab.installers.tigersetup.package import TigerSetup
-from tigersetup_lab.running.choose_package import Packages
-from tigersetup_lab.running.settings import Settings
+from tigersetup_lab.suite.traits import SuiteTrait
 
 OWN_TRAITS = {
     Trait.RUNTIMES,
-    Trait.LEGACY,
-    Trait.OPTIONAL_RESOURCES,
-    Trait.EXPLICIT_REGISTRY,
-    Trait.LAUNCH,
-    Trait.SELF_INSTALLER,
+    SuiteTrait.LEGACY,
+    SuiteTrait.OPTIONAL_RESOURCES,
+    SuiteTrait.EXPLICIT_REGISTRY,
+    SuiteTrait.LAUNCH,
+    SuiteTrait.SELF_INSTALLER,
 }
 
 
 def load(**settings):
-    return Packages(Settings(**settings), print).named
+    return packages(**settings).named
 
 
 @pytest.fixture(scope="module")
@@ -44,17 +43,17 @@ def installer(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("sample", "traits"),
     [
-        ("app", {Trait.OPTIONAL_RESOURCES}),
-        ("viewer", {Trait.RUNTIMES, Trait.LEGACY}),
-        ("explicit-registry", {Trait.EXPLICIT_REGISTRY}),
-        ("launch", {Trait.LAUNCH}),
-        ("self", {Trait.SELF_INSTALLER}),
+        ("app", {SuiteTrait.OPTIONAL_RESOURCES}),
+        ("viewer", {Trait.RUNTIMES, SuiteTrait.LEGACY}),
+        ("explicit-registry", {SuiteTrait.EXPLICIT_REGISTRY}),
+        ("launch", {SuiteTrait.LAUNCH}),
+        ("self", {SuiteTrait.SELF_INSTALLER}),
     ],
 )
 def test_traits_come_from_the_installer(sample, traits):
     package = load(package=f"standin-{sample}")
 
-    assert package.traits & OWN_TRAITS == traits
+    assert {trait for trait in OWN_TRAITS if trait.held_by(package)} == traits
     assert (Trait.USER_SCOPE in package.traits) == (sample != "explicit-registry")
 
 
@@ -195,17 +194,18 @@ def test_a_runtime_that_cannot_be_detected_is_refused(tmp_path, signs):
 
 
 def test_manifests_without_an_installer_entry_are_refused(tmp_path):
-    viewer = Settings(package="standin-viewer")
-    shutil.copytree(Packages(viewer, print).named.manifests, tmp_path, dirs_exist_ok=True)
+    shutil.copytree(
+        packages(package="standin-viewer").named.inputs["manifests"], tmp_path, dirs_exist_ok=True
+    )
     next(tmp_path.glob("*.installer.yaml")).unlink()
 
     with pytest.raises(InputError, match="states InstallerType"):
-        _ = Packages(replace(viewer, manifests=tmp_path), print).named
+        _ = packages(package="standin-viewer", manifests=tmp_path).named
 
 
 def test_a_family_takes_the_sample_that_was_made_for_it():
-    packages = Packages(Settings(), print)
+    samples = packages()
 
-    assert packages.for_row([Trait.TIGERSETUP], "recovery").sample == "standin-app"
-    assert packages.for_row([Trait.TIGERSETUP], "matrix").sample == "standin-viewer"
-    assert packages.for_row([Trait.MACHINE_SCOPE], "matrix").sample == "sample-nsis"
+    assert samples.for_row([Trait.TIGERSETUP], "recovery").sample == "standin-app"
+    assert samples.for_row([Trait.TIGERSETUP], "matrix").sample == "standin-viewer"
+    assert samples.for_row([Trait.MACHINE_SCOPE], "matrix").sample == "sample-nsis"

@@ -2,11 +2,9 @@
 
 import pytest
 from double import command
+from loading import packages
 from replay import careless_checks
 from support import run_rows
-
-from tigersetup_lab.running.choose_package import Packages
-from tigersetup_lab.running.settings import Settings
 
 VIEWER = ("rows/matrix", "--lab-package=standin-viewer")
 USER, ADMINISTRATORS, USERS = "S-1-5-21-1-1001", "S-1-5-32-544", "S-1-5-32-545"
@@ -33,7 +31,7 @@ WINGET = {"winget.manifest.finalized", "winget.lab.status", "winget.manifest.val
 
 @pytest.fixture(scope="module")
 def viewer():
-    return Packages(Settings(package="standin-viewer"), print).named
+    return packages(package="standin-viewer").named
 
 
 def about(**fields):
@@ -96,7 +94,7 @@ def lab(double, viewer):
 
 
 def test_they_pass(lab, viewer):
-    given = {file: file.read_bytes() for file in viewer.manifests.iterdir()}
+    given = {file: file.read_bytes() for file in viewer.inputs["manifests"].iterdir()}
 
     run = lab.run_rows(*VIEWER, "--lab-rows=M6,M13,M17")
 
@@ -120,7 +118,7 @@ def test_they_pass(lab, viewer):
     assert expected["machinePathEntries"] == [r"%PROGRAMFILES%\TigerMarkView"]
     assert [smoke["command"] for smoke in expected["smoke"]] == ["tiger-mark"] * 2
     assert len(expected["dependencies"]) == 2
-    assert given == {file: file.read_bytes() for file in viewer.manifests.iterdir()}
+    assert given == {file: file.read_bytes() for file in viewer.inputs["manifests"].iterdir()}
 
 
 def test_each_of_their_checks_can_fail(lab):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from ...capabilities import Trait
@@ -12,7 +13,6 @@ from ...evidence.files import Inventory, ReadFile
 from ...evidence.registry import ReadKey, Scope
 from ..matrix import Layout
 from ..package import Package, log_path, staged
-from ..technologies import TIGERSETUP
 from .builder import Builder, Release
 from .contents import Contents, Selection
 from .locations import Site
@@ -38,18 +38,17 @@ class State:
 
 @dataclass(frozen=True, kw_only=True)
 class TigerSetup(Package):
-    """The `package` of a row that needs `Trait.TIGERSETUP`, or a trait that only it can have."""
+    """The `package` of a row that needs `Trait.TIGERSETUP`."""
 
     new: Release
     old: Release | None = None
 
     @classmethod
-    def of(cls, package: Package) -> "TigerSetup":
+    def of(cls, package: Package, builder_path: Path) -> "TigerSetup":
         """Inspect the installers, and refuse them before they cost any lab time."""
-        assert package.builder
-        builder, previous = Builder(package.builder), package.previous
+        builder, previous = Builder(builder_path), package.previous
         new = Release(package.installer.path, builder)
-        is_ours = previous and previous.technology.kind == TIGERSETUP.kind
+        is_ours = previous and previous.technology.kind == package.installer.technology.kind
         old = Release(previous.path, builder) if previous and is_ours else None
         # Only the newer one must be current: users upgrade from older engines.
         caveats = new.refuse_stale()
@@ -87,23 +86,11 @@ class TigerSetup(Package):
     @property
     def traits(self) -> frozenset[Trait]:
         contents = self.contents
-        optional = (
-            contents.file_associations,
-            contents.url_protocols,
-            contents.firewall_rules,
-            contents.environment_variables,
-            contents.dependencies,
-            contents.actions,
-        )
         has = {
             Trait.TIGERSETUP: True,
             Trait.WIZARD: True,
             Trait.MACHINE_SCOPE: "machine" in contents.package.scopes,
             Trait.USER_SCOPE: "user" in contents.package.scopes,
-            Trait.OPTIONAL_RESOURCES: all(optional),
-            Trait.EXPLICIT_REGISTRY: any(v.root != "software" for v in contents.registry_values),
-            Trait.LAUNCH: contents.launch and "--report" in contents.launch.arguments,
-            Trait.SELF_INSTALLER: any(file.path == "tiger-setup.exe" for file in contents.files),
         }
         return (super().traits - has.keys()) | {trait for trait, held in has.items() if held}
 

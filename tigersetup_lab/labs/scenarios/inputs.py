@@ -3,16 +3,18 @@
 from dataclasses import replace
 from pathlib import Path
 
+from ...installers.built_in import pytest_tigersetup_technologies
 from ...installers.installer import Installer
 from ...installers.recognise import recognise
-from ...installers.technologies import TECHNOLOGIES
+from ...installers.technology import UNKNOWN
 
 
 def specified_installer(path: str | Path, kind: str) -> Installer:
     """The file's content decides how it is started; `kind` helps only with an unknown one."""
     installer = recognise(Path(path))
-    if installer.technology.kind not in TECHNOLOGIES and kind in TECHNOLOGIES:
-        return replace(installer, technology=TECHNOLOGIES[kind])
+    named = {technology.kind: technology for technology in pytest_tigersetup_technologies()}
+    if installer.technology is UNKNOWN and kind in named:
+        return replace(installer, technology=named[kind])
     return installer
 
 

@@ -8,7 +8,6 @@ from ...evidence.base import Observed
 from ...evidence.commands import Run, Until
 from ...evidence.files import Folder, Inventory, ReadFile
 from ...evidence.registry import UNINSTALL, ReadKey
-from ...installers.technologies import TIGERSETUP
 from ..job_log import JobLog
 from .inputs import log_arguments, specified_installer
 from .specifications import RECOVERY_FOLDER, RecoverySpecification
@@ -31,8 +30,8 @@ def recover(specification: RecoverySpecification, log: JobLog) -> None:
             uploads[0].destination, [*arguments, *logging], name=name, uploads=uploads, **fields
         )
 
-    # Wine ignores RegFlushKey, so its power cut would take what TigerSetup has made durable.
-    loses_registry = cut.method == "powerOff" and file.kind != TIGERSETUP.kind
+    # Wine ignores RegFlushKey, so its power cut would take what an installer has made durable.
+    loses_registry = cut.method == "powerOff" and not installer.technology.flushes_registry
     if loses_registry and log.in_use.ran_programs:
         # Wine saves the registry only now and then; earlier steps' work must not be lost too.
         log.machine.restart()

@@ -12,11 +12,11 @@ from ...evidence.wizard import AnswerPages
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,31}$")]
 
 
-class Part(Model):
+class Section(Model):
     model_config = ConfigDict(extra="forbid")
 
 
-class Specification(Part):
+class Specification(Section):
     name: Name
 
     @property
@@ -28,31 +28,31 @@ class Specification(Part):
         return self.model_dump(mode="json", exclude_none=True)
 
 
-class Product(Part):
+class Product(Section):
     display_name: str
     app_id: str | None = None
     publisher: str | None = None
     install_root: str
 
 
-class InstallCommand(Part):
+class InstallCommand(Section):
     arguments: list[str]
     success_exit_codes: list[int] = [0]
     timeout_minutes: int = 20
 
 
-class UninstallCommand(Part):
+class UninstallCommand(Section):
     source: Literal["registration"] = "registration"
     registration_value: str = "QuietUninstallString"
     success_exit_codes: list[int] = [0]
     timeout_minutes: int = 10
 
 
-class Log(Part):
+class Log(Section):
     argument_template: str
 
 
-class InstallerFile(Part):
+class InstallerFile(Section):
     kind: str
     path: str
     version: str
@@ -61,18 +61,18 @@ class InstallerFile(Part):
     log: Log | None = None
 
 
-class Registration(Part):
+class Registration(Section):
     key_name: str
     match_prefix: str
 
 
-class ExpectedShortcut(Part):
+class ExpectedShortcut(Section):
     path: str
     target: str
     verify_parent_folder: bool = False
 
 
-class Smoke(Part):
+class Smoke(Section):
     name: str
     arguments: list[str]
     expected_exit_code: int
@@ -83,7 +83,7 @@ class ExpectedSmoke(Smoke):
     path: str
 
 
-class ExpectedInstall(Part):
+class ExpectedInstall(Section):
     files: list[str]
     minimum_file_count: int
     path_entries: list[str]
@@ -92,12 +92,12 @@ class ExpectedInstall(Part):
     version_file: str | None = None
 
 
-class UpgradeFrom(Part):
+class UpgradeFrom(Section):
     path: str
     version: str
 
 
-class Wizard(Part):
+class Wizard(Section):
     window_title_pattern: str
     advance_buttons: list[str]
     prefer_controls: list[str]
@@ -114,7 +114,7 @@ class Wizard(Part):
         )
 
 
-class InteractivePhases(Part):
+class InteractivePhases(Section):
     enabled: Literal[True] = True
     arguments: list[str]
     install: Wizard
@@ -141,32 +141,32 @@ class InstallerSpecification(Specification):
         return frozenset({Capability.STANDARD_USER} if self.scope == "user" else ())
 
 
-class InterruptedInstaller(Part):
+class InterruptedInstaller(Section):
     kind: str
     path: str
     arguments: list[str]
     log_argument_template: str | None = None
 
 
-class Trigger(Part):
+class Trigger(Section):
     kind: Literal["signal"] = "signal"
     path: str
     timeout_seconds: int = 300
 
 
-class Interruption(Part):
+class Interruption(Section):
     method: Literal["process", "reboot", "powerOff"]
     after_seconds: int = Field(10, ge=1, le=600)
     process_names: list[str]
     trigger: Trigger | None = None
 
 
-class State(Part):
+class State(Section):
     paths: list[str]
     registration_key_name: str
 
 
-class Recovery(Part):
+class Recovery(Section):
     command: Literal["installer", "path"] = "installer"
     path: str | None = None
     arguments: list[str]
@@ -174,13 +174,13 @@ class Recovery(Part):
     timeout_minutes: int = 10
 
 
-class AfterRecovery(Part):
+class AfterRecovery(Section):
     install_root_exists: bool | None = None
     registration_present: bool | None = None
     minimum_file_count: int | None = None
 
 
-class ExpectedRecovery(Part):
+class ExpectedRecovery(Section):
     after_recovery: AfterRecovery
 
 
@@ -200,13 +200,13 @@ class RecoverySpecification(Specification):
         return frozenset({Capability.POWER_CUT} if self.interruption.method == "powerOff" else ())
 
 
-class WinGetPackage(Part):
+class WinGetPackage(Section):
     identifier: str
     version: str
     product_code: str
 
 
-class WinGetInstaller(Part):
+class WinGetInstaller(Section):
     path: str
     type: str
     scope: Scope
@@ -215,17 +215,17 @@ class WinGetInstaller(Part):
     success_exit_codes: list[int] = [0]
 
 
-class HashMismatchProbe(Part):
+class HashMismatchProbe(Section):
     enabled: bool = True
     expected_output_pattern: str = "(?i)hash"
 
 
-class VendorInstaller(Part):
+class VendorInstaller(Section):
     url: str
     arguments: list[str]
 
 
-class WinGetDependency(Part):
+class WinGetDependency(Section):
     package_identifier: str
     present_when_path_exists: str | None
     installer: VendorInstaller
@@ -235,7 +235,7 @@ class CommandSmoke(Smoke):
     command: str
 
 
-class ExpectedWinGet(Part):
+class ExpectedWinGet(Section):
     install_root: str
     files: list[str]
     minimum_file_count: int

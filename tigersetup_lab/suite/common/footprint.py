@@ -7,7 +7,7 @@ from ...evidence.base import Observed, Probe, collected
 from ...evidence.files import Folder, Inventory, ReadShortcut
 from ...evidence.paths import wildcards
 from ...evidence.registry import UNINSTALL, ReadKey, ReadVariable
-from ...installers.technologies import Technology
+from ...installers.technology import Technology
 from ...running.row import Step
 from .scenarios import Footprint
 

@@ -14,8 +14,9 @@ from ...evidence.base import Probe
 from ...evidence.commands import Run
 from ...evidence.registry import Scope
 from ...installers.matrix import Dependency
+from ...installers.msi import MSI
 from ...installers.package import STAGE
-from ...installers.technologies import MSI, UNKNOWN
+from ...installers.technology import UNKNOWN
 from ...labs.contract import Conditions
 from ...labs.documents import JobResult
 from ...labs.scenarios.specifications import Specification

@@ -5,24 +5,23 @@ import shutil
 from pathlib import Path
 
 from ...checks.core import holds
-from ...installers.manifests import manifest_value
 from ...installers.package import Package
 from ...installers.tigersetup.package import TigerSetup
 from ...labs.scenarios import specifications as spec
 from ...running.row import Row
+from .manifests import manifest_value
 from .scenarios import Footprint
 
 
 def finished_manifests(row: Row, package: Package) -> Path:
     """Return manifests with the release's address and hash. Those given are left as they are."""
-    assert package.manifests
     template = package.matrix.winget and package.matrix.winget.release_url_template
     if not (template and isinstance(package, TigerSetup)):
-        return package.manifests
+        return package.inputs["manifests"]
     installer = package.installer.path
     url = template.replace("{version}", package.new.version).replace("{file}", installer.name)
     copy = row.folder.path / "specs" / f"{row.record.row}-manifests"
-    shutil.copytree(package.manifests, copy, dirs_exist_ok=True)
+    shutil.copytree(package.inputs["manifests"], copy, dirs_exist_ok=True)
     done = package.new.builder.run(
         "winget", "finalize", copy, "--url", url, "--installer", installer
     )

@@ -15,7 +15,7 @@ from ...evidence.wizard import Ending, Started, Walk
 from ...installers.matrix import explain
 from ...installers.tigersetup.contents import Document, Launch
 from ...installers.tigersetup.json_output import Inspection, events
-from ...installers.wizards import LAUNCH, QUESTION_CLASS
+from ...installers.tigersetup.wizard import LAUNCH, QUESTION_CLASS
 from .probes import Launched, Shell
 
 _HIGH_INTEGRITY = 0x3000

@@ -12,7 +12,8 @@ from ...evidence.base import Probe
 from ...evidence.registry import Scope
 from ...evidence.wizard import AnswerPages, EndWizard
 from ...installers.tigersetup.package import TigerSetup
-from ...installers.wizards import ALL_USERS, FINISHED, ME_ONLY, start_wizard
+from ...installers.tigersetup.wizard import ALL_USERS, FINISHED, ME_ONLY
+from ...installers.wizards import start_wizard
 from ...labs.contract import Conditions
 from ...lifecycle.steps import Lifecycle
 from ...running.row import Row, Step

@@ -15,6 +15,7 @@ from ...evidence.commands import Command, Run, RunAs
 from ...evidence.files import Inventory, ReadFile, RemoveFile, WriteFile
 from ...evidence.paths import leaf
 from ...evidence.registry import VARIABLES, DeleteValue, Scope, WriteValue
+from ...guest.context import HOME
 from ...installers.tigersetup.contents import Action, Selection
 from ...installers.tigersetup.package import TigerSetup, log_of
 from ...running.row import Row, Step
@@ -26,7 +27,7 @@ from .resources import APP_PATHS, dotted, resources
 
 _ELSEWHERE = r"C:\Elsewhere"
 # Its file has another name, so that nothing but its App Paths entry can lead there.
-_CONTROL, _DECOY = "tigersetup-lab-control.exe", r"C:\TigerSetupLab\work\not-a-program.exe"
+_CONTROL, _DECOY = "tigersetup-lab-control.exe", rf"{HOME}\work\not-a-program.exe"
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ INSTALLED, UNCHANGED = Ending(0, "ok", "installed"), Ending(0, "already_installe
 
 
 @dataclass
-class Change(Part):
+class Transition(Part):
     command: Run
     log: ReadFile
     actions: list[Action]
@@ -94,7 +95,7 @@ class Features:
         ends: Ending = INSTALLED,
         faults: Sequence[str] = (),
         failing: Action | None = None,
-    ) -> Change:
+    ) -> Transition:
         """Run the older installer for an ``install``, else the newer. None is no operation."""
         previous = operation == "install"
         contents = self.package.release(previous).contents
@@ -119,13 +120,13 @@ class Features:
             self._selection, self._previous = tried, previous
         return self._change(command, operation, ends, tried, previous, failing)
 
-    def repair(self, *first: Probe) -> Change:
+    def repair(self, *first: Probe) -> Transition:
         command = self.package.repair(self.scope, run_as=self.run_as)
         change = self._change(command, "repair", Ending(0, "ok"), self._selection)
         change.probes[:0] = first
         return change
 
-    def uninstall(self) -> Change:
+    def uninstall(self) -> Transition:
         command = self.package.uninstall(self.scope, run_as=self.run_as)
         recorded, self._selection = self._selection, None
         return self._change(command, "uninstall", Ending(0, None, "uninstalled"), recorded)
@@ -166,12 +167,12 @@ class Features:
         tried: Selection | None,
         previous: bool = False,
         failing: Action | None = None,
-    ) -> Change:
+    ) -> Transition:
         release = self.package.release(previous)
         due = release.contents.selected(tried).actions_on(operation)
         if failing:
             due = due[: due.index(failing) + 1]
-        change = Change(command.name, [command], [], command, log_of(command), due)
+        change = Transition(command.name, [command], [], command, log_of(command), due)
         self._batch.add(change)
         change.expect(lambda seen: _ended(seen[command], command.name, ends))
         ran = [(action.name, "failed" if action == failing else "completed") for action in due]
@@ -191,7 +192,7 @@ class Features:
         self._read_resources(change)
         return change
 
-    def _read_effects(self, change: Change, ran: dict[str, str], version: str) -> None:
+    def _read_effects(self, change: Transition, ran: dict[str, str], version: str) -> None:
         """What an action should write is removed first: an earlier run's would pass for it."""
         if not (effects := self.package.matrix.actions):
             return
@@ -221,7 +222,7 @@ class Features:
                 )
             )
 
-    def _read_installation(self, change: Change) -> None:
+    def _read_installation(self, change: Transition) -> None:
         selection, release = self._selection, self.package.release(self._previous)
         other = self.package.release(not self._previous)
         state = self.package.state(
@@ -257,7 +258,7 @@ class Features:
 
         change.expect(removed if selection is None else installed)
 
-    def _read_resources(self, change: Change) -> None:
+    def _read_resources(self, change: Transition) -> None:
         selection, survey, control = self._selection, self._survey(self._previous), self._control
         change.probes += survey
         change.expect(lambda seen: follow_selection(seen, survey, self._before, selection))

@@ -10,7 +10,8 @@ from ...evidence.wizard import AnswerPages, EndWizard, StartWizard
 from ...installers.package import Package
 from ...installers.tigersetup.contents import Selection
 from ...installers.tigersetup.package import TigerSetup
-from ...installers.wizards import Wording, is_tigersetup, language_arguments, start_wizard, wording
+from ...installers.wizards import start_wizard
+from ...installers.wording import Wording
 from ...labs.contract import Conditions
 from ...labs.scenarios import specifications as spec
 from ...lifecycle.steps import Lifecycle
@@ -18,7 +19,7 @@ from ...running.row import Step
 from ..common.runtime_checks import still_there
 from ..common.runtimes import Runtimes
 
-_INSTALL_PAGES, _UNINSTALL_PAGES, _LEAST_PAGES = 12, 6, 4
+_INSTALL_PAGES, _UNINSTALL_PAGES = 12, 6
 _INSTALL_SECONDS = 1200
 
 
@@ -42,15 +43,14 @@ class Script:
 
     @property
     def _words(self) -> Wording:
-        if not (words := wording(self.package, self.language)):
+        if not (words := self.package.installer.technology.wizard_words.get(self.language)):
             raise LookupError(f"the wizard's {self.language} words are unknown")
         return words
 
     @property
     def _scope_switches(self) -> Sequence[str]:
-        """TigerSetup's scope is chosen on its page."""
-        package = self.package
-        return () if is_tigersetup(package) else package.installer.technology.scopes[self.scope]
+        technology = self.package.installer.technology
+        return () if technology.wizard_asks_scope else technology.scopes[self.scope]
 
     def _install(self, *, again: bool = False) -> spec.Wizard:
         words = self._words
@@ -72,7 +72,7 @@ class Script:
         install, package = self._install(), self.package
         return spec.InteractivePhases(
             arguments=[
-                *language_arguments(package, self.language),
+                *package.installer.technology.language_arguments(self.language),
                 *self._scope_switches,
                 *package.matrix.installer.arguments,
             ],
@@ -108,7 +108,7 @@ def acquire_by_wizard(
     wanted = [runtime for runtime in runtimes.detections() if runtime.name in runtimes.missing]
     seen = runtimes.job("wizard", start, walk, end, *wanted, *readings, conditions=conditions)
     if not row.add(
-        wizard.completed("pages", seen[walk], _LEAST_PAGES if is_tigersetup(package) else 1),
+        wizard.completed("pages", seen[walk], package.installer.technology.least_pages),
         wizard.unobstructed("unobstructed", seen[walk]),
         under="wizard",
     ):

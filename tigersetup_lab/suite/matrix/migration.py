@@ -5,9 +5,9 @@ from ...checks.commands import exited
 from ...checks.core import Check
 from ...evidence.files import Inventory
 from ...evidence.registry import UNINSTALL, ReadKey, Scope
+from ...installers.inno import INNO
 from ...installers.installer import Installer
 from ...installers.package import staged
-from ...installers.technologies import INNO
 from ...installers.tigersetup.package import TigerSetup
 from ...running.row import Step
 from ..common import migration_checks
@@ -20,11 +20,10 @@ class Migration:
     """Install the predecessor, then the product over it."""
 
     def __init__(self, package: TigerSetup, scope: Scope, key_name: str, suffix: str = "") -> None:
-        assert package.legacy
         stated = package.matrix.legacy and package.matrix.legacy.install_arguments
         switches = [*(stated or INNO.silent), *INNO.scopes[scope]]
         installer, key = (
-            Installer(package.legacy, INNO),
+            Installer(package.inputs["legacy"], INNO),
             rf"{package.site(scope).software}\{UNINSTALL}\{key_name}",
         )
         self.legacy = staged(

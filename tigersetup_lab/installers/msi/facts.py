@@ -5,12 +5,13 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import InputError
-from ..evidence.registry import Scope
-from .installer import Installer
-from .msi_sources import companions
-from .msi_tables import Tables, long_name
-from .technologies import MSI, Sweep
+from ...errors import InputError
+from ...evidence.registry import Scope
+from ..installer import Installer
+from ..sweeps import Sweep
+from ..technology import Technology
+from .sources import companions
+from .tables import Tables, long_name
 
 _NO_ELEVATION = 8
 _PERMANENT = 16
@@ -42,9 +43,9 @@ _USUAL_FOLDER_PROPERTIES = (
 _ACTION_KIND, _SETS_DIRECTORY, _SETS_PROPERTY = 0x3F, 35, 51
 
 
-def read_msi(path: Path) -> Installer:
+def read_msi(path: Path, msi: Technology) -> Installer:
     try:
-        return _installer(path, Tables(path))
+        return _installer(path, Tables(path), msi)
     except InputError:
         raise
     except Exception as error:  # noqa: BLE001 - the reader has no error type of its own
@@ -54,13 +55,13 @@ def read_msi(path: Path) -> Installer:
         ) from None
 
 
-def _installer(path: Path, tables: Tables) -> Installer:
+def _installer(path: Path, tables: Tables, msi: Technology) -> Installer:
     properties = tables.properties
     folder = properties.get("WIXUI_INSTALLDIR") or _folder_property(tables)
     technology = replace(
-        MSI,
+        msi,
         folder=[f"{folder}={{path}}"] if folder else [],
-        scopes=_scopes(tables),
+        scopes=_scopes(tables, msi),
         sweeps=tuple(_sweeps(tables, folder)),
     )
     unelevated = tables.word_count & _NO_ELEVATION
@@ -79,20 +80,20 @@ def _installer(path: Path, tables: Tables) -> Installer:
     )
 
 
-def _scopes(tables: Tables) -> Mapping[Scope, Sequence[str]]:
+def _scopes(tables: Tables, msi: Technology) -> Mapping[Scope, Sequence[str]]:
     """ALLUSERS is 1 in a per-machine package and 2 in a dual-purpose one.
 
     Many that need an administrator leave it unset too, so that alone offers no per-user install.
     """
     all_users = tables.properties.get("ALLUSERS")
     if all_users == "2":
-        return MSI.scopes
+        return msi.scopes
     computed = _computed_directories(tables)
     homes = [computed.get(chain[-1], {chain[-1]}) for chain in _places_of_files(tables)]
     in_profile = all(home & _PROFILE_FOLDERS for home in homes)
     if all_users != "1" and (tables.word_count & _NO_ELEVATION or in_profile):
         return {"user": []}
-    return {"machine": MSI.scopes["machine"]}
+    return {"machine": msi.scopes["machine"]}
 
 
 def _spared_files(tables: Tables) -> frozenset[str]:

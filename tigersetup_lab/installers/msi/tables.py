@@ -1,9 +1,12 @@
 """The tables of an MSI package that the lab reads."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
-from .compound_file import open_package
+# From Python 3.13 on, its import warns of an array type that it uses.
+with warnings.catch_warnings(action="ignore"):
+    import pymsi
 
 Table = list[dict[str, Any]]
 
@@ -21,7 +24,9 @@ _NAMES = (
 
 class Tables:
     def __init__(self, path: Path) -> None:
-        with open_package(path) as package:
+        # Given a path, pymsi leaves a damaged file open. When strict, it prints remarks on tables
+        # that a package is free to leave out.
+        with path.open("rb") as file, pymsi.Package(file, strict=False) as package:
             self._tables = {name: list(package.get(name) or []) for name in _NAMES}
             self.word_count: int = package.summary.word_count() or 0
             self.platform: str = package.summary.arch() or ""

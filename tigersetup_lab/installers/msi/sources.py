@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
-from ..errors import InputError
-from .msi_tables import Tables, long_name
+from ...errors import InputError
+from .tables import Tables, long_name
 
 # Bits of the summary's Word Count, and of a file's attributes.
 _SHORT_NAMES, _COMPRESSED, _ADMINISTRATIVE = 1, 2, 4

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from ..errors import InputError
+from ...errors import InputError
 
 _NEEDED = ("PackageIdentifier", "PackageVersion", "InstallerType", "InstallerUrl")
 
