@@ -19,7 +19,7 @@ def carry_out(
     """`build` is the Windows build that the baseline promises, if it does."""
     job_id = f"{work.name}-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
     artifacts = Artifacts(output / job_id)
-    environment = {"baseline": lease.baseline} | in_use.machine.adapt(lease.conditions)
+    environment = in_use.machine.adapt(lease.conditions) | {"baseline": lease.baseline}
     log = JobLog(in_use, artifacts)
     match work:
         case Job():

@@ -2,9 +2,10 @@
 
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from ..evidence.base import Answers, Done, Probe
-from ..evidence.registry import VARIABLES, Appended, AppendToVariable, WriteValue
+from ..evidence.registry import VARIABLES, AppendToVariable, WriteValue
 from ..guest.context import HOME
 
 Keys = Mapping[str, Mapping[str, str | int]]
@@ -93,7 +94,7 @@ class _WriteBytes(Probe, Answers[Done]):
     """In Base64."""
 
 
-def probes() -> Iterator[Answers[Done] | Answers[Appended]]:
+def probes() -> Iterator[Answers[Any]]:
     """Yield what puts the seed on a running machine."""
     for path, content in FILES.items():
         yield _WriteBytes(path=path, content=b64encode(content).decode())
