@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...evidence.paths import leaf, parent
 from ..record import ChangeRecord
 
 _CONTEXT = 60
@@ -46,7 +45,7 @@ class Diff:
 def _groups(changes: Sequence[ChangeRecord], most: int) -> list[Group]:
     places: dict[str, list[ChangeRecord]] = {}
     for change in sorted(changes, key=lambda change: (change.before is None, change.subject)):
-        places.setdefault(parent(change.subject), []).append(change)
+        places.setdefault(_split(change)[0], []).append(change)
     shown = list(places.items())[: most // 4 + 1]
     each = max(most // max(len(shown), 1), 3) if len(changes) > most else most
     return [
@@ -55,8 +54,13 @@ def _groups(changes: Sequence[ChangeRecord], most: int) -> list[Group]:
     ]
 
 
+def _split(change: ChangeRecord) -> tuple[str, str, str]:
+    """Not as a file's path: a slash is a letter in the registry, as in ``text/html``."""
+    return change.subject.rpartition("\\")
+
+
 def _line(change: ChangeRecord) -> Line:
-    sign, name = change.sign, leaf(change.subject)
+    sign, name = change.sign, _split(change)[2]
     if change.what != "value":
         return Line(sign, name if change.what == "file" else f"{name}\\")
     if change.before is None or change.after is None:
