@@ -1,5 +1,7 @@
 """The ``--lab-*`` options. Each is also a key of pytest's configuration file: ``lab_strict``."""
 
+from __future__ import annotations
+
 import argparse
 import os
 import time
@@ -145,7 +147,7 @@ def given(config: pytest.Config, name: str) -> Any:
     return value or None
 
 
-def settings(config: pytest.Config) -> "Settings":
+def settings(config: pytest.Config) -> Settings:
     options = declared(config.hook)
     values = {option.name: given(config, option.name) for option in options}
     return _settings(values | {"results": _results(config)}, options)
@@ -153,7 +155,7 @@ def settings(config: pytest.Config) -> "Settings":
 
 def parse_settings(
     parser: argparse.ArgumentParser, arguments: list[str], hooks: pluggy.HookRelay, *own: str
-) -> tuple["Settings", argparse.Namespace]:
+) -> tuple[Settings, argparse.Namespace]:
     """For a command that starts no session: read these engine options, and those of plugins."""
     options = declared(hooks)
     offered = [o for o in options if o.name in own or not (o in _OWN or o.of_package)]
@@ -168,7 +170,7 @@ def parse_settings(
     return _settings(values, options), parsed
 
 
-def _settings(values: dict[str, Any], options: list[Option]) -> "Settings":
+def _settings(values: dict[str, Any], options: list[Option]) -> Settings:
     from ..running.settings import Settings
 
     values = {name: value for name, value in values.items() if value}
