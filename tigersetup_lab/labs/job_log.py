@@ -69,6 +69,3 @@ class JobLog:
         named = under(name, checks)
         documents = [check.model_dump(exclude_none=True) for check in named]
         self.phases.append({"name": name, "status": worst(named), "checks": documents})
-
-
-Visit = JobLog

@@ -24,7 +24,7 @@ from ...evidence.snapshot import Snapshot, TakeSnapshot
 from ...evidence.wizard import EndWizard, StartWizard
 from ...installers.matrix import in_root
 from ...installers.package import log_path, staged
-from ..job_log import Visit
+from ..job_log import JobLog
 from .inputs import log_arguments, specified_installer
 from .specifications import UNSTATED_VERSION, InstallerSpecification, InteractivePhases, Wizard
 
@@ -34,8 +34,8 @@ class _Stopped(Exception):
 
 
 class InstallerScenario:
-    def __init__(self, specification: InstallerSpecification, visit: Visit) -> None:
-        self._specification, self._visit = specification, visit
+    def __init__(self, specification: InstallerSpecification, log: JobLog) -> None:
+        self._specification, self._log = specification, log
         self._file = specification.installer
         self._installer = specified_installer(self._file.path, self._file.kind)
         self._technology = self._installer.technology
@@ -57,18 +57,18 @@ class InstallerScenario:
     def _lifecycle(self) -> None:
         clean = self._snapshot()
         fresh = self._install("install", clean, clean)
-        self._visit.phase("verify", self._verified(fresh))
+        self._log.phase("verify", self._verified(fresh))
         self._smoke(fresh)
         again = self._install("reinstall", clean, fresh.after)
         checks = self._converged(fresh, again, fresh)
         # Over the same version no content can be stale, so that check could never fail.
-        self._visit.phase("reinstall", [c for c in checks if c.rule != "converge.different"])
+        self._log.phase("reinstall", [c for c in checks if c.rule != "converge.different"])
         clean = self._uninstall("uninstall", again)
         if previous := self._specification.upgrade_from:
             old = self._install("previous", clean, clean, Path(previous.path))
             upgraded = self._install("upgrade", clean, old.after)
-            self._visit.phase("upgrade", self._verified(upgraded))
-            self._visit.phase("upgrade", self._converged(fresh, upgraded, old))
+            self._log.phase("upgrade", self._verified(upgraded))
+            self._log.phase("upgrade", self._converged(fresh, upgraded, old))
             clean = self._uninstall("upgrade-uninstall", upgraded)
         if phases := self._specification.interactive:
             self._interactive(phases, clean)
@@ -85,14 +85,12 @@ class InstallerScenario:
     def _drive(self, command: Run, answers: Wizard, codes: Sequence[int], minutes: int) -> None:
         start = StartWizard.of(command, elevated=self._specification.scope == "machine")
         walk, end = answers.probe(minutes * 60), EndWizard()
-        seen = self._visit.ask(start, walk, end)
+        seen = self._log.ask(start, walk, end)
         completed = wizard.completed("pages", seen[walk])
-        self._visit.phase(
-            command.name, [completed, *wizard.unobstructed("unobstructed", seen[walk])]
-        )
+        self._log.phase(command.name, [completed, *wizard.unobstructed("unobstructed", seen[walk])])
         if completed.status == "FAIL":
             raise _Stopped
-        self._visit.phase(command.name, [wizard.closed("exit", seen[end], codes)])
+        self._log.phase(command.name, [wizard.closed("exit", seen[end], codes)])
 
     def _install_by_wizard(
         self, name: str, phases: InteractivePhases, answers: Wizard, clean: Snapshot
@@ -101,7 +99,7 @@ class InstallerScenario:
         command = staged(self._installer, "new", phases.arguments, name=name)
         self._drive(command, answers, install.success_exit_codes, install.timeout_minutes)
         installation = Installation(clean, self._snapshot(), root)
-        self._visit.show_changes(name, installation.changes)
+        self._log.show_changes(name, installation.changes)
         stated = {
             fold(installation.folders.expand(e)) for e in self._specification.expected.path_entries
         }
@@ -113,7 +111,7 @@ class InstallerScenario:
             [],
             "PATH's further entries",
         )
-        self._visit.phase(name, [*self._verified(installation), unasked])
+        self._log.phase(name, [*self._verified(installation), unasked])
         return installation
 
     def _uninstall_by_wizard(
@@ -131,20 +129,20 @@ class InstallerScenario:
 
     def _snapshot(self) -> Snapshot:
         snapshot = TakeSnapshot()
-        return restarted(collected(self._visit.ask(snapshot)[snapshot]), self._identify)
+        return restarted(collected(self._log.ask(snapshot)[snapshot]), self._identify)
 
     def _identify(self, paths: list[str]) -> Mapping[str, Identity]:
         probe = Identify(paths=paths)
-        return self._visit.ask(probe)[probe].found
+        return self._log.ask(probe)[probe].found
 
     def _command(self, command: Run, codes: Sequence[int], *after: Probe) -> Command:
-        outcome = collected(self._visit.ask(command, *after)[command])
+        outcome = collected(self._log.ask(command, *after)[command])
         checks = ended_well(outcome, codes)
         if worst(checks) == "FAIL" and (lacked := fatal(outcome.lacked)):
             doubt = f"It failed without {' and '.join(lacked)}, so this lab cannot judge it."
-            self._visit.phase(command.name, [Verdict("FAIL", doubt, about="lab").coded("exit")])
+            self._log.phase(command.name, [Verdict("FAIL", doubt, about="lab").coded("exit")])
             raise _Stopped
-        self._visit.phase(command.name, checks)
+        self._log.phase(command.name, checks)
         if outcome.end not in ("exited", "left running"):
             raise _Stopped
         return outcome
@@ -152,27 +150,27 @@ class InstallerScenario:
     def _install(
         self, name: str, clean: Snapshot, before: Snapshot, previous: Path | None = None
     ) -> Installation:
-        install, log = self._file.install, self._file.log
+        install, logging = self._file.install, self._file.log
         installer = specified_installer(previous, self._file.kind) if previous else self._installer
         command = staged(
             installer,
             "previous" if previous else "new",
             [
                 *install.arguments,
-                *log_arguments(log.argument_template if log else None, log_path(name)),
+                *log_arguments(logging.argument_template if logging else None, log_path(name)),
             ],
             name=name,
             run_as=self._run_as,
             timeout_seconds=install.timeout_minutes * 60,
         )
-        logs = [ReadFile(path=log_path(name), lines=400)] if log else []
+        logs = [ReadFile(path=log_path(name), lines=400)] if logging else []
         self._command(command, install.success_exit_codes, *logs)
         installation = Installation(
             clean, self._snapshot(), self._specification.product.install_root
         )
         step = significant(before, installation.after)
-        self._visit.show_changes(name, step)
-        self._visit.phase(name, path_respected(step, installation.folders))
+        self._log.show_changes(name, step)
+        self._log.phase(name, path_respected(step, installation.folders))
         return installation
 
     def _verified(self, installation: Installation) -> list[Check]:
@@ -202,7 +200,7 @@ class InstallerScenario:
         ]
         if expected.version_file and self._versions:
             version = ReadVersion(path=f"{root}\\{expected.version_file}")
-            file = self._visit.ask(version)[version]
+            file = self._log.ask(version)[version]
             checks.append(installed_files.versioned("version.file", file, self._versions))
         return checks
 
@@ -224,9 +222,9 @@ class InstallerScenario:
                 run_as=self._run_as,
                 timeout_seconds=min(120, self._file.install.timeout_minutes * 60),
             )
-            outcome = collected(self._visit.ask(command)[command])
+            outcome = collected(self._log.ask(command)[command])
             expected = smoke.expected_exit_code, smoke.expected_output_pattern
-            self._visit.phase("smoke", verify_smoke(outcome, *expected, self._promise))
+            self._log.phase("smoke", verify_smoke(outcome, *expected, self._promise))
 
     def _converged(
         self, fresh: Installation, found: Installation, old: Installation
@@ -256,12 +254,12 @@ class InstallerScenario:
 
     def _left_as_found(self, name: str, installed: Installation, *ran: Command) -> Snapshot:
         left = Installation(installed.before, self._snapshot(), installed.root)
-        self._visit.show_changes(name, left.changes)
+        self._log.show_changes(name, left.changes)
         # The upgrade's round starts with what the first round was allowed to leave.
         staying = self._specification.staying
         checks = verify_removal(left, installed, self._promise, staying, rewritten=staying)
         for key in (ReadKey(key=key) for key in file_types.taken_and_dropped(installed, left)):
-            checks += file_types.unowned("damage.lost", self._visit.ask(key)[key])
+            checks += file_types.unowned("damage.lost", self._log.ask(key)[key])
         changed = (change.subject for change in significant(installed.after, left.after))
-        self._visit.phase(name, weighed(checks, ran, {*map(installed.folders.portable, changed)}))
+        self._log.phase(name, weighed(checks, ran, {*map(installed.folders.portable, changed)}))
         return left.after
