@@ -1,4 +1,4 @@
-"""Another installed package adds a lab, with the example of docs/extending-labs.md."""
+"""Another installed package adds a lab, with the example of docs/extending.md."""
 
 import json
 import os
