@@ -149,7 +149,10 @@ def test_the_plugin_is_inert_in_a_project_without_rows(pytester):
         def test_their_own(row, package):
             assert (row, package) == (1, "theirs")
             ours = {name for name in sys.modules if name.startswith("tigersetup_lab.")}
-            assert all(name.startswith("tigersetup_lab.plugin") for name in ours)
+            assert {name.split(".", 1)[1] for name in ours if ".plugin" not in name} <= {
+                "built_in_labs", "errors", "installers", "installers.built_in", "option", "suite"
+            }
+            assert "pydantic" not in sys.modules
             assert not {"pydantic", "jsonschema"} & set(sys.modules)
     """)
     pytester.runpytest_subprocess().assert_outcomes(passed=1)

@@ -115,8 +115,10 @@ class Adding:
         group.addoption(name, **_argparse_form(option))
         if option.is_list:
             self._parser.addini(ini_key, f"as {name}, one a line", type="linelist")
+        elif option.value:
+            self._parser.addini(ini_key, f"as {name}")
         else:
-            self._parser.addini(ini_key, f"as {name}", type="string" if option.value else "bool")
+            self._parser.addini(ini_key, f"as {name}", type="bool")
 
 
 def _argparse_form(option: Option) -> dict[str, Any]:
