@@ -8,6 +8,7 @@ from .capabilities import Capability, PackageTrait, Support, Trait
 from .checks.commands import no_dialog
 from .checks.core import Check, Verdict, fault, holds, judge, judge_each
 from .checks.disturbance import (
+    asked_about,
     cut_in_time,
     file_to_kill_at,
     files_spared,
@@ -17,8 +18,10 @@ from .checks.disturbance import (
     swept,
     unless_msi_recovers,
 )
+from .checks.maintenance import one_version, restored
 from .checks.registration import one_entry
 from .checks.relocation import as_plain, default_unnamed, in_folder, profile_whole
+from .checks.siblings import places_for_siblings, siblings_kept
 from .errors import LabError
 from .evidence.base import Missing, Observed, Probe, Upload
 from .evidence.commands import Run, Until
@@ -98,6 +101,7 @@ __all__ = [
     "WriteFile",
     "WriteValue",
     "as_plain",
+    "asked_about",
     "case",
     "cut_in_time",
     "default_unnamed",
@@ -112,9 +116,13 @@ __all__ = [
     "judge_each",
     "no_dialog",
     "one_entry",
+    "one_version",
+    "places_for_siblings",
     "profile_whole",
     "replaced_or_refused",
+    "restored",
     "rolled_back",
+    "siblings_kept",
     "swept",
     "unless_msi_recovers",
 ]

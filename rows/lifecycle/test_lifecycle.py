@@ -15,6 +15,7 @@ from tigersetup_lab import (
     WriteFile,
     WriteValue,
     as_plain,
+    asked_about,
     cut_in_time,
     default_unnamed,
     file_to_kill_at,
@@ -156,9 +157,9 @@ def test_locked_file(row: Row, lifecycle: Lifecycle) -> None:
         earlier = old if held == files[0] else lifecycle.install_previous()
         attempt = lifecycle.attempt("upgrade", HoldOpen(path=held), over=earlier)
         command, found = attempt.command, attempt.installation
-        row.add(no_dialog("dialog", command), under="upgrade")
+        row.add(asked_about(held, no_dialog("dialog", command)), under="upgrade")
         if command.dialog:
-            row.end()
+            return
         outcome = replaced_or_refused(
             "locked.reported", command, lifecycle.successes, held, fresh, found
         )

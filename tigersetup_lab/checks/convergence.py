@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from ..evidence.folders import Folders
 from ..evidence.installation import Installation, path_scope
-from ..evidence.noise import significant, without, without_empty
+from ..evidence.noise import outermost, significant, without, without_empty
 from ..evidence.paths import fold, leaf, wildcards
 from ..evidence.snapshot import Change, Snapshot
 from .core import Check, Verdict, fault, judge_each
-from .leftovers import described, each_a_fault, outermost
+from .leftovers import described, each_a_fault, is_empty
 from .path import path_changes
 
 # These record when and how the product arrived, not what it is.
@@ -76,9 +77,10 @@ def converged(changes: Sequence[Change], fresh: Installation) -> list[Check]:
     found = without_empty(changes, lambda change: unjudged and change.how == "added")
     others = [change for change in found if not path_scope(change)]
     extra, missing = (outermost(c for c in others if c.how == how) for how in ("added", "removed"))
+    empty = partial(is_empty, filled_keys={c.path for c in others if c.what == "value"})
     return [
-        *_none_extra("converge.extra", extra, folders, _extra),
-        *_none_missing("converge.missing", missing, folders, _missing),
+        *_none_extra("converge.extra", extra, folders, _extra, empty),
+        *_none_missing("converge.missing", missing, folders, _missing, empty),
         *_different("converge.different", [c for c in others if c.how == "changed"], folders),
         *_same_path("converge.path", changes, folders),
     ]

@@ -80,6 +80,14 @@ def rolled_back(residue: Sequence[Check]) -> Verdict:
     )
 
 
+def asked_about(held: str, dialog: Check) -> Check:
+    """Weigh a question that only a file held by another program brings up: a rare accident."""
+    if dialog.status != "FAIL" or dialog.about != "installer":
+        return dialog
+    message = f"{dialog.message} This happens only while another program holds {held}."
+    return dialog.model_copy(update={"status": "WARN", "message": message})
+
+
 @judge
 def still_installed(
     earlier: Installation, left: Installation, fresh: Installation, incidental: Sequence[str]

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from ..evidence.base import Observed
 from ..evidence.files import VersionInfo
 from ..evidence.installation import Installation
-from ..evidence.noise import is_temporary
+from ..evidence.noise import is_temporary, outermost
 from ..evidence.paths import fold, inside, leaf, parent, wildcards
 from ..evidence.registry import VARIABLES, Scope, Value
 from .core import Verdict, fault, holds, judge, judge_each, listed
-from .leftovers import outermost
 from .registration import SERVICE_COMMAND
 from .versions import same_version
 

@@ -1,17 +1,19 @@
 """After an uninstall: nothing is left, lost or changed."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from ..evidence.folders import Folders
 from ..evidence.installation import path_scope
-from ..evidence.noise import significant, without, without_empty
-from ..evidence.paths import parent, wildcards
+from ..evidence.noise import outermost, significant, without, without_empty
+from ..evidence.paths import wildcards
 from ..evidence.registry import VARIABLES
 from ..evidence.restart import awaits_restart
 from ..evidence.snapshot import Change, Snapshot
 from .core import Check, Verdict, fault, judge_each, listed, shortened
 from .path import nothing_added, path_changes, path_respected
+from .personal import acts, is_personal
 
 # The first match names a leftover; the rest are plain files, folders, keys and values.
 _KINDS = {
@@ -54,34 +56,22 @@ def left_as_found(
     for change in added:
         by_kind.setdefault(_kind(change), []).append(change)
     lost = outermost(c for c in others if c.how == "removed")
-    leftover = partial(_leftover, _value_names(others))
+    value_names = _value_names(others)
+    leftover = partial(_leftover, value_names)
+
+    def harmless(change: Change) -> bool:
+        return is_empty(change, value_names) or (is_personal(change, folders) and not acts(change))
+
     return [
         *(
             check
             for kind, left in by_kind.items()
-            for check in _none_left(f"leftover.{kind}", left, folders, leftover)
+            for check in _none_left(f"leftover.{kind}", left, folders, leftover, harmless)
         ),
         *nothing_added("leftover.path", path_changes(changes), folders),
         *_none_lost("damage.lost", lost, folders, partial(_lost, after)),
         *_none_changed("damage.changed", changed, folders, partial(_changed, after)),
         *path_respected(changes, folders),
-    ]
-
-
-def outermost(changes: Iterable[Change]) -> list[Change]:
-    """Say each thing once: a key stands for its values, a file for the folders above it."""
-    changes = list(changes)
-    whole_keys = {change.path for change in changes if change.what == "key"}
-    filled = {change.path for change in changes if change.what == "value"}
-    above = {parent(c.path).lower() for c in changes if c.what != "value"}
-    return [
-        change
-        for change in changes
-        if (
-            change.path not in whole_keys
-            if change.what == "value"
-            else change.path in filled or change.path.lower() not in above
-        )
     ]
 
 
@@ -107,15 +97,22 @@ def each_a_fault(
     changes: Iterable[Change],
     folders: Folders,
     words: Callable[[Change], tuple[str, str]],
+    harmless: Callable[[Change], bool] = lambda change: False,
 ) -> Iterator[Verdict]:
     """`words` says what was expected in place of a change, and what was found."""
     for change in changes:
-        yield fault(*words(change), subject=folders.portable(change.subject))
+        verdict = fault(*words(change), subject=folders.portable(change.subject))
+        yield replace(verdict, status="WARN") if harmless(change) else verdict
 
 
 _none_left = judge_each("Nothing of this kind is left.")(each_a_fault)
 _none_lost = judge_each("Nothing that was there before is gone.")(each_a_fault)
 _none_changed = judge_each("Nothing that was there before has changed.")(each_a_fault)
+
+
+def is_empty(outer: Change, filled_keys: Container[str]) -> bool:
+    """Whether one of the `outermost` changes is a folder or key with nothing in it."""
+    return outer.what == "folder" or (outer.what == "key" and outer.path not in filled_keys)
 
 
 def _value_names(changes: Iterable[Change]) -> dict[str, list[str]]:

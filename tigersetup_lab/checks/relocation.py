@@ -5,13 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ..evidence.installation import Installation
-from ..evidence.noise import without
+from ..evidence.noise import outermost, without
 from ..evidence.paths import inside, leaf, split, wildcards
 from ..evidence.registry import Value
 from ..evidence.snapshot import Change
 from .convergence import without_digits
 from .core import Check, Verdict, fault, holds, judge, judge_each, shortened
-from .leftovers import outermost
 
 _END_OF_PATH = re.compile(r'[";, ]|$')
 

@@ -12,6 +12,7 @@ from .commands import exited, printed
 from .core import Check, unproved, worst
 from .excuses import fatal
 from .leftovers import left_as_found
+from .personal import for_everyone
 from .registration import services_quoted, sound_registration
 
 
@@ -39,10 +40,15 @@ def whole(installation: Installation, promise: Promise) -> list[Check]:
     ]
 
 
-def verify_install(installation: Installation, promise: Promise) -> list[Check]:
+def verify_install(
+    installation: Installation, promise: Promise, ignored: Sequence[str] = ()
+) -> list[Check]:
+    """`ignored` has patterns for files that the row or the product itself wrote."""
     checks = [*whole(installation, promise), *sound_registration(installation, promise.versions)]
     if not (installation.by_windows_installer and installation.quirks.msi_leaves_services_unquoted):
         checks += services_quoted("service.quoted", installation)
+    if (installation.scope, installation.hive) == ("machine", "HKLM"):
+        checks += for_everyone("scope.personal", installation, ignored)
     return checks
 
 

@@ -96,6 +96,23 @@ def _rewritten(change: Change, after: Snapshot) -> bool:
     return old == new or bool(wildcards(_INTERFACES_LIBRARY).fullmatch(change.path))
 
 
+def outermost(changes: Iterable[Change]) -> list[Change]:
+    """Say each thing once: a key stands for its values, a file for the folders above it."""
+    changes = list(changes)
+    whole_keys = {change.path for change in changes if change.what == "key"}
+    filled = {change.path for change in changes if change.what == "value"}
+    above = {parent(c.path).lower() for c in changes if c.what != "value"}
+    return [
+        change
+        for change in changes
+        if (
+            change.path not in whole_keys
+            if change.what == "value"
+            else change.path in filled or change.path.lower() not in above
+        )
+    ]
+
+
 def without_empty(found: Sequence[Change], among: Callable[[Change], object]) -> list[Change]:
     """Leave out those of these folders and keys in and below which nothing else changed."""
     optional = [change.what in ("folder", "key") and among(change) for change in found]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ..checks import disturbance, file_types, installed_files
+from ..checks import disturbance, file_types, installed_files, maintenance, relocation
 from ..checks.commands import ended_well
 from ..checks.convergence import beyond_chance, converged, differences
 from ..checks.core import Check, under, worst
@@ -15,7 +15,7 @@ from ..evidence.base import Probe, collected
 from ..evidence.commands import Command, Run, RunAs, Until
 from ..evidence.files import WriteFile
 from ..evidence.installation import Installation
-from ..evidence.paths import inside
+from ..evidence.paths import fold, inside, parent
 from ..evidence.registry import ProtectKey, ReadKey, Scope
 from ..evidence.snapshot import Change
 from ..installers.package import Package
@@ -69,9 +69,45 @@ class Lifecycle:
             self.attempt(step, *setup, over=over, scope=scope, folder=folder, conditions=conditions)
         )
 
-    def install_previous(self) -> Installation:
+    def install_previous(self, folder: str | None = None) -> Installation:
         """Install the older version on a clean machine. Its own faults are not the question."""
-        return self._require_install(self.attempt("previous", previous=True))
+        installed = self._require_install(self.attempt("previous", previous=True, folder=folder))
+        if folder is None:
+            self._references.previous = self._references.previous or installed
+        return installed
+
+    def previous_reference(self) -> Installation:
+        """Return a plain install of the older version. If no row has made one, this starts over."""
+        return self._references.previous or self.install_previous()
+
+    def downgrade(self, newer: Installation) -> Installation:
+        """Run the older version over the newer. It may refuse in any way, even with a question."""
+        attempt = self.attempt("downgrade", over=newer, previous=True)
+        if attempt.command.dialog:
+            self.row.untested(
+                "what the older version does after its question, which nobody answered"
+            )
+        elif not attempt.finished:
+            self.observer.require(self.observer.ending(attempt), fatal(attempt.command.lacked))
+        return attempt.installation
+
+    def repair(self, installed: Installation, *damage: Probe) -> Installation:
+        """Do the damage, and repair as a user would: by an MSI's Repair, or by installing again."""
+        entry, by_msi = (
+            installed.registration,
+            self.package.installer.technology.is_windows_installer,
+        )
+        if by_msi and entry and entry.text("NoRepair") == "1":
+            self.row.skip("the package offers no repair")
+        switches = ["REINSTALL=ALL", "REINSTALLMODE=omus"] if by_msi else []
+        attempt = self.attempt("repair", *damage, over=installed, switches=switches)
+        self._require_same_root(attempt)
+        self.observer.require(self.observer.ending(attempt), fatal(attempt.command.lacked))
+        return attempt.installation
+
+    def main_file(self, installation: Installation) -> str | None:
+        """Return the product's program, or else another of its files, relative to the root."""
+        return maintenance.main_file(installation, self.incidental(installation))
 
     def upgrade(self, earlier: Installation, step: str = "upgrade") -> Installation:
         """Edit the declared settings, add a file, install the new version, and see them survive."""
@@ -120,6 +156,7 @@ class Lifecycle:
         folder: str | None = None,
         until: Until | None = None,
         run_as: RunAs = "job",
+        switches: Sequence[str] = (),
         conditions: Conditions = AS_IT_IS,
     ) -> Attempt:
         """Run `setup`, then the installer: over an earlier install, or on a clean machine."""
@@ -130,6 +167,8 @@ class Lifecycle:
         command = self.package.install(
             scope, folder, previous=previous, name=step, until=until, run_as=run_as
         )
+        if switches:
+            command = command.but(verbatim=" ".join([command.verbatim, *switches]))
         role = "previous installer" if previous else "installer"
         # With files in it beforehand, the root could not be told from a folder below it.
         plain = self._references.plain.get(scope) if setup else None
@@ -158,8 +197,13 @@ class Lifecycle:
         earlier, left = failed.start, failed.installation
         return [disturbance.still_installed("rollback", earlier, left, fresh.installation, ignored)]
 
-    def judge(self, attempt: Attempt) -> Installation:
-        """Check that the run succeeded and said so. End the row if there is no install to judge."""
+    def judge(self, attempt: Attempt, *, chosen: bool = False) -> Installation:
+        """Check that the run succeeded and said so. End the row if there is no install to judge.
+
+        An install over another stays in its folder, or else goes to the default one, unless that
+        folder was `chosen`.
+        """
+        self._require_same_root(attempt, chosen=chosen)
         installation = self._require_install(attempt)
         self.row.add(
             self.observer.ending(attempt),
@@ -170,7 +214,7 @@ class Lifecycle:
 
     def verify(self, installation: Installation, step: str = "install") -> None:
         """Check the registration, the shortcuts, and what ``lab-matrix.json`` expects."""
-        self.row.add(verify_install(installation, self._promise), under=step)
+        self.row.add(verify_install(installation, self._promise, [*self._users_own]), under=step)
         if not self.package.versions:
             self.row.untested("the registered version, since nothing states the release's")
         hangs, plain = self._references.hangs, self._references.is_plain(installation)
@@ -188,13 +232,9 @@ class Lifecycle:
 
         `kept` names files that the row itself put there; declared settings may stay too.
         """
-        command = self._uninstall_command(installation, step)
-        removal = self.observer.observe("uninstaller", command, setup, installation)
-        self.row.show_changes(step, removal.installation.changes)
+        removal = self._remove(installation, step, setup)
         checks = self.observer.ending(removal)
         lacked = fatal_to_uninstall(removal.command.lacked)
-        if not removal.finished:
-            self.observer.require(checks, lacked)
         left = under(step, self.residue(removal.installation, installation, kept))
         left += under(step, self._file_types_spared(installation, removal.installation))
         changed = {installation.folders.portable(change.subject) for change in removal.changes}
@@ -204,8 +244,26 @@ class Lifecycle:
         if failed and lacked:
             self.row.add(seen_done(left, changed))
             blame.give_up(self.row, lacked, [*checks, *left])
-        checks += weighed(left, [*self._installs_over, removal.command], changed)
-        self.row.add(checks)
+        # When the uninstall fails, all that it leaves is one finding.
+        if not self.row.add(checks) and removal.installation.registration:
+            left = seen_done(left, changed)
+        self.row.add(weighed(left, [*self._installs_over, removal.command], changed))
+        return removal
+
+    def remove(self, installation: Installation, step: str = "uninstall") -> Attempt:
+        """Uninstall, and check only how the command ended."""
+        removal = self._remove(installation, step, ())
+        lacked = fatal_to_uninstall(removal.command.lacked)
+        self.observer.require(self.observer.ending(removal), lacked)
+        return removal
+
+    def _remove(self, installation: Installation, step: str, setup: Sequence[Probe]) -> Attempt:
+        command = self._uninstall_command(installation, step)
+        removal = self.observer.observe("uninstaller", command, setup, installation)
+        self.row.show_changes(step, removal.installation.changes)
+        if not removal.finished:
+            lacked = fatal_to_uninstall(removal.command.lacked)
+            self.observer.require(self.observer.ending(removal), lacked)
         return removal
 
     def residue(
@@ -251,6 +309,9 @@ class Lifecycle:
 
     def compared(self, found: Installation, counts: Callable[[Change], bool] = bool) -> list[Check]:
         fresh, by_chance = self.reference(), self._references.by_chance
+        if found.root and fresh.root and fold(found.root) != fold(fresh.root):
+            # An upgrade may stay in the old version's folder.
+            return relocation.as_plain(fresh, found, self.incidental(fresh))
         changes = [*filter(counts, self.differences(fresh, found))]
         if beyond_chance(changes, by_chance):
             second = self._require_install(self.attempt("second-reference"))
@@ -287,6 +348,25 @@ class Lifecycle:
             self._references.survived.update(attempt.command.lacked)
             self._references.works |= delivered
         return installation
+
+    def _require_same_root(self, attempt: Attempt, *, chosen: bool = False) -> None:
+        plain = self._references.plain.get(None)
+        if (
+            attempt.on_clean_machine
+            or not plain
+            or not (main := self.main_file(plain.installation))
+        ):
+            return
+        fresh, earlier = plain.installation, attempt.start
+        roots = [earlier.root, *(() if chosen else (fresh.root,))]
+        moved_to = maintenance.other_root(fresh, main, attempt.changes, roots)
+        # An installer may add a folder of the version's own to the chosen one.
+        if chosen and moved_to and inside(moved_to, parent(earlier.root or "")):
+            moved_to = None
+        code = "folder.kept" if chosen else "folder.moved"
+        stayed = maintenance.stayed(code, earlier, attempt.installation, main, moved_to)
+        if (chosen or moved_to) and not self.row.add(stayed, under=attempt.command.name):
+            self.row.end()
 
     def _ask_whose_fault(self, failed: Attempt, problems: Sequence[Check]) -> None:
         """End the row without a verdict if the lab may have caused these."""
