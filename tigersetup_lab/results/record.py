@@ -1,5 +1,6 @@
 """What is saved of a row. Stored results must open in every later release."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
@@ -12,6 +13,8 @@ from ..evidence.base import Model
 from ..installers.matrix import FILE_NAME, Acceptance
 
 RowStatus = Literal["PASS", "WARN", "FAIL", "ERROR", "SKIP"]
+PLAIN_ROW = "clean"
+"""It installs and uninstalls with nothing special, so it speaks for the product."""
 
 
 class Counts(Model):
@@ -29,6 +32,9 @@ class Counts(Model):
 class LabRecord(Model):
     name: str
     description: str
+    lacks: list[str] | None = None
+    """The capabilities and platforms that it has not. Early releases did not record them."""
+    simulates: list[str] = []
 
 
 class InstallerRecord(Model):
@@ -45,6 +51,14 @@ class PackageRecord(Model):
     accept: list[Acceptance] = []
     configuration: list[str] | None = None
     """The ``lab-matrix.json`` that was read, if any. Early releases did not record it."""
+
+    @property
+    def title(self) -> str:
+        """The name and the version, unless the name has it: ``PuTTY release 0.68``."""
+        version = self.installer.version or ""
+        short = re.escape(re.sub(r"(\.0)+$", "", version))
+        stated = re.search(rf"(?<![\d.]){short}(\.0)*(?![\d.])", self.name)
+        return self.name if stated or not version else f"{self.name} {version}"
 
     @property
     def configured_by(self) -> str:
@@ -91,6 +105,14 @@ class Error(Model):
     stack: list[str] = []
 
 
+class Noise(Model):
+    """Changes that the checks left out for one reason."""
+
+    reason: str
+    count: int
+    examples: list[str]
+
+
 class RowRecord(Model):
     """``<row>.json``. It is rewritten after every step, as an ERROR until it is `finished`."""
 
@@ -112,6 +134,8 @@ class RowRecord(Model):
     jobs: int = 0
     installed: bool | None = None
     """Whether it saw the product install; None if the row does not use `lifecycle`."""
+    blocked_by: str | None = None
+    """The row whose failure this one took over, in place of running into it again."""
     skip: Skip | None = None
     error: Error | None = None
     simulated: list[str] = []
@@ -121,6 +145,8 @@ class RowRecord(Model):
     steps: list[StepRecord] = []
     changes: str | None = None
     """The file that holds the row's `MachineChanges`, relative to the run's folder."""
+    ignored: dict[str, list[Noise]] = {}
+    """By step, what changed and was not judged. Only `PLAIN_ROW` records it."""
     evidence: dict[str, Any] = {}
     """By step, the probes' answers. Snapshots are only in the step's document."""
 

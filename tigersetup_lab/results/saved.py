@@ -6,6 +6,8 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from ..errors import InputError
+from ..labs.documents import JobResult
+from ..labs.jobs import Answer
 from .folder import SUMMARY, RunFolder
 from .record import (
     Error,
@@ -14,6 +16,7 @@ from .record import (
     PackageRecord,
     RowRecord,
     RowStatus,
+    StepRecord,
     SummaryLine,
 )
 
@@ -27,6 +30,7 @@ class SavedRun:
         self.folder = RunFolder(path)
         self.name = path.resolve().name
         self.records = [self._record(line) for line in self._summary()]
+        _infer_blocking(self.records)
 
     @property
     def verdict(self) -> RowStatus:
@@ -62,6 +66,15 @@ class SavedRun:
         except (OSError, ValidationError):
             return None
 
+    def answers(self, step: StepRecord) -> list[Answer]:
+        """Return all of a step's answers, snapshots included; none if its document is lost."""
+        file = self.folder.file(step.document)
+        try:
+            result = JobResult.model_validate_json(file.read_bytes()).result if file else None
+        except (OSError, ValidationError):
+            return []
+        return result.answers if result else []
+
     def _summary(self) -> list[SummaryLine]:
         path = self.folder.path
         if (file := self.folder.file(SUMMARY)) is None:
@@ -89,6 +102,17 @@ class SavedRun:
             problem = f"{name} cannot be read: {_reason(error)}"
         known = line.model_dump(include={"row", "family", "baseline", "finished"})
         return RowRecord(**known, lab=_NO_LAB, error=Error(message=problem))
+
+
+def _infer_blocking(records: list[RowRecord]) -> None:
+    """Early releases did not record `blocked_by`: such a row has another's failure and no step."""
+    first_met: dict[tuple[str, str], str] = {}
+    for record in sorted(records, key=lambda record: not record.steps):
+        for failure in ((c.rule, c.message) for c in record.checks if c.status == "FAIL"):
+            if record.steps:
+                first_met.setdefault(failure, record.row)
+            else:
+                record.blocked_by = record.blocked_by or first_met.get(failure)
 
 
 @cache

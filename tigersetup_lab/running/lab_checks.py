@@ -4,17 +4,29 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..capabilities import Capability
+from ..capabilities import Capability, Support
 from ..checks.core import Check, Verdict
 from ..evidence.commands import Command
-from ..labs.contract import LabRun, Lease
+from ..labs.contract import Lab, LabRun, Lease
 from ..labs.documents import Environment, LabCheck
+from ..results.record import LabRecord
 
 _DETAILS = ("rule", "subject", "expected", "found", "remedy", "about")
 _SHORTFALLS = {
     "lacked": ("lab.lacked", "It reached for {}, which the lab lacks; that part is not proved."),
     "unseen": ("lab.pretended", "The lab only pretended to carry out {}; that part is not proved."),
 }
+
+
+def described(lab: Lab) -> LabRecord:
+    offered = lab.capabilities
+    lacked = [capability.value for capability in Capability if capability not in offered]
+    return LabRecord(
+        name=lab.name,
+        description=lab.description,
+        lacks=[*lacked, *sorted(lab.lacks_platforms)],
+        simulates=[each.value for each in offered if offered[each] is Support.SIMULATED],
+    )
 
 
 def about_lab(code: str, verdict: Verdict, name: str | None = None) -> Check:

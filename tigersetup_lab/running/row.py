@@ -30,7 +30,7 @@ from ..labs.scenarios.specifications import Specification
 from ..labs.stored_output import abridged
 from ..results.folder import RunFolder
 from ..results.record import Counts, Error, RowRecord, Skip, StepRecord
-from .lab_checks import about_lab, adopted, as_requested, lab_status, shortfalls
+from .lab_checks import about_lab, adopted, as_requested, described, lab_status, shortfalls
 from .sessions import Sessions
 
 AS_IT_IS = Conditions()
@@ -69,6 +69,7 @@ class Row:
         self._changes: dict[str, list[dict[str, str | None]]] = {}
         self._started = time.monotonic()
         record.started_at = datetime.now(UTC)
+        record.lab = described(sessions.lab)
 
     def job(self, name: str, *probes: Probe, conditions: Conditions = AS_IT_IS) -> Step:
         """Run the probes in order, as one lab job.
@@ -250,7 +251,7 @@ class Row:
 
     def break_down(self, error: BaseException) -> None:
         """Make it an ERROR for a fault beside its steps, whether before its verdict or after."""
-        self._breakdown = self._breakdown or _described(error)
+        self._breakdown = self._breakdown or _as_error(error)
         if self.record.finished:
             self.record.status, self.record.error = "ERROR", self._breakdown
             self.save()
@@ -269,7 +270,7 @@ class Row:
             verdict = Verdict("FAIL", f"The evidence was not collected: {error}")
             self._note([about_lab("lab.evidence", verdict)])
         elif error and not isinstance(error, RowEnded):
-            record.error = _described(error)
+            record.error = _as_error(error)
         status = worst(record.checks)
         if status == "FAIL":
             record.skip = None
@@ -291,7 +292,7 @@ def _moved(run: LabRun, old: str, new: str) -> LabRun:
     return replace(run, message=run.message.replace(old, new))
 
 
-def _described(error: BaseException) -> Error:
+def _as_error(error: BaseException) -> Error:
     frames = traceback.extract_tb(error.__traceback__)
     ours = [
         frame for frame in frames if not {"_pytest", "pluggy"} & set(Path(frame.filename).parts)
