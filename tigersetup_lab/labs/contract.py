@@ -27,8 +27,14 @@ RunStatus = Literal[
     "NO_RESULT",
     "UNREADABLE_RESULT",
     "NOT_CLEAN",
+    "UNABLE",
 ]
-"""With ``NOT_CLEAN``, a lab that cannot restore declines to start over."""
+DECLINED = ("NOT_CLEAN", "UNABLE")
+"""The lab could not make its machine clean again, or the machine cannot do what the step asks."""
+
+
+class Unable(Exception):
+    """A machine cannot do what a step asks. The message completes "the lab lacks ..."."""
 
 
 class Policy(Enum):
