@@ -105,14 +105,6 @@ class Error(Model):
     stack: list[str] = []
 
 
-class Noise(Model):
-    """Changes that the checks left out for one reason."""
-
-    reason: str
-    count: int
-    examples: list[str]
-
-
 class RowRecord(Model):
     """``<row>.json``. It is rewritten after every step, as an ERROR until it is `finished`."""
 
@@ -145,8 +137,6 @@ class RowRecord(Model):
     steps: list[StepRecord] = []
     changes: str | None = None
     """The file that holds the row's `MachineChanges`, relative to the run's folder."""
-    ignored: dict[str, list[Noise]] = {}
-    """By step, what changed and was not judged. Only `PLAIN_ROW` records it."""
     evidence: dict[str, Any] = {}
     """By step, the probes' answers. Snapshots are only in the step's document."""
 
@@ -187,6 +177,8 @@ class ChangeRecord(Model):
     subject: str
     before: str | None = None
     after: str | None = None
+    ignored: str | None = None
+    """Why the checks took it for noise, if they did."""
 
     @property
     def sign(self) -> str:

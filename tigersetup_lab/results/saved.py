@@ -57,7 +57,12 @@ class SavedRun:
         return list({str(r.package): r.package for r in self.records if r.package}.values())
 
     def changes(self, record: RowRecord) -> MachineChanges | None:
-        """Return what the row saw change; None if its file is lost or damaged."""
+        """Return what the row saw change, without the noise; None if its file is damaged."""
+        if (found := self._all_changes(record)) is None:
+            return None
+        return {label: [c for c in changes if not c.ignored] for label, changes in found.items()}
+
+    def _all_changes(self, record: RowRecord) -> MachineChanges | None:
         if record.changes is None:
             return {}
         file = self.folder.file(record.changes)
