@@ -23,7 +23,7 @@ from ..evidence.snapshot import Change, TakeSnapshot
 from ..installers.matrix import Acceptance
 from ..installers.technology import UNKNOWN, Technology
 from ..labs.artifacts import file_name
-from ..labs.contract import Conditions, LabRun, Lease, Policy, Work
+from ..labs.contract import DECLINED, Conditions, LabRun, Lease, Policy, Work
 from ..labs.documents import Environment, JobResult, Payload
 from ..labs.jobs import Job, Observations
 from ..labs.scenarios.specifications import Specification
@@ -168,7 +168,7 @@ class Row:
             run = self.sessions.lab.run(work, lease, output)
         run = _moved(run, str(output), str(self.folder.path / "lab" / record.row))
         step.status, step.seconds = run.status, round(time.monotonic() - started, 3)
-        record.jobs += run.status not in ("BUSY", "NOT_CLEAN")
+        record.jobs += run.status not in ("BUSY", *DECLINED)
         if run.document:
             self._keep(step, stem, run.document)
         self.save()
@@ -215,8 +215,8 @@ class Row:
         lease = Lease(self.sessions.on(baseline), baseline, self._policy, conditions)
         self._policy = Policy.LATER_STEP
         run = self.lease(name, work, lease)
-        if run.status == "NOT_CLEAN":
-            self.skip(run.message, lacking="lab")
+        if run.status in DECLINED:
+            self.skip(run.message, lacking="lab", unjudged=run.status == "NOT_CLEAN")
         document = self.adopt(name, run, lease)
         judged = document.result and any(phase.checks for phase in document.result.phases)
         if isinstance(work, Specification) and not judged:
