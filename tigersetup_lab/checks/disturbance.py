@@ -80,6 +80,14 @@ def rolled_back(residue: Sequence[Check]) -> Verdict:
     )
 
 
+@judge_each("Cancelling the wizard left the machine as it was.")
+def left_by_cancel(residue: Sequence[Check]) -> Iterator[Verdict]:
+    for check in (check for check in residue if check.status != "PASS"):
+        found = f"{check.subject}: {check.found}"
+        expected = "a cancelled wizard to leave the machine as it was"
+        yield holds(False, expected, found, subject=check.subject, otherwise=check.status)
+
+
 def asked_about(held: str, dialog: Check) -> Check:
     """Weigh a question that only a file held by another program brings up: a rare accident."""
     if dialog.status != "FAIL" or dialog.about != "installer":

@@ -145,6 +145,8 @@ class AnswerPages(Probe, Answers[Walk]):
     pause_at_last: bool = False
     decline_offers: bool = False
     """On the last page, clear the boxes that start a program or show a document."""
+    cancel_at: int | None = None
+    """Cancel on the page of this number, and confirm that."""
     must_stay_in_front: bool = False
     """Stop at any window that comes over it, instead of bringing the wizard forward again."""
     max_pages: int = 30

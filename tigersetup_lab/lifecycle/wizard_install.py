@@ -4,15 +4,18 @@ What the lab cannot answer, or answered by choice, is never the installer's faul
 leaves nothing to answer, and still cannot be left, is.
 """
 
+from itertools import takewhile
+
 from ..checks import wizard
 from ..checks.core import listed, unproved, worst
+from ..checks.disturbance import left_by_cancel
 from ..checks.excuses import fatal
 from ..evidence.base import collected
 from ..evidence.installation import Installation
 from ..evidence.paths import inside
 from ..evidence.registry import Scope
 from ..evidence.snapshot import Change, TakeSnapshot
-from ..evidence.wizard import AnswerPages, Ending, EndWizard, Walk
+from ..evidence.wizard import AnswerPages, Ending, EndWizard, StartWizard, Walk
 from ..installers.wizards import start_wizard
 from . import blame
 from .steps import Lifecycle
@@ -28,8 +31,8 @@ class WizardInstall:
     def __init__(self, lifecycle: Lifecycle, step: str, scope: Scope | None = None) -> None:
         self._lifecycle, self._step = lifecycle, step
         row, package = lifecycle.row, lifecycle.package
-        switches = package.installer.technology.scopes.get(scope, ()) if scope else ()
-        start = start_wizard(package, *switches, name=step, elevated=True)
+        self._scope = scope
+        start = self._start(step)
         seconds = package.matrix.installer.timeout_minutes * 60
         pages = AnswerPages(pause_at_last=True, timeout_seconds=seconds)
         finish = AnswerPages(decline_offers=True, timeout_seconds=seconds)
@@ -56,6 +59,38 @@ class WizardInstall:
         ending = collected(seen[end])
         lacked = [*seen[start].lacked, *first.lacked, *rest.lacked, *ending.lacked]
         self._judge_ending(ending, lacked)
+
+    def _start(self, name: str) -> StartWizard:
+        package = self._lifecycle.package
+        switches = package.installer.technology.scopes.get(self._scope, ()) if self._scope else ()
+        return start_wizard(package, *switches, name=name, elevated=True)
+
+    def cancel(self, step: str = "cancel") -> None:
+        """Start over, cancel on the last page before the work, and see that nothing is left."""
+        lifecycle, row = self._lifecycle, self._lifecycle.row
+        ahead = takewhile(lambda page: not (page.shows_progress or page.last), self._walk.pages)
+        # A message box has no way back, and is no page of the wizard.
+        numbers = [page.number for page in ahead if not any(map(page.control, _QUESTION_BUTTONS))]
+        if not numbers:
+            row.untested("cancelling, since the wizard starts its work at once")
+            return
+        seconds = lifecycle.package.matrix.installer.timeout_minutes * 60
+        pages = AnswerPages(cancel_at=numbers[-1], patience_seconds=10, timeout_seconds=seconds)
+        before, after, end = TakeSnapshot(), TakeSnapshot(), EndWizard(timeout_seconds=10)
+        row.start_over()
+        lifecycle.prepare()
+        seen = row.job(step, before, self._start(step), pages, end, after)
+        clean, cancelled = (
+            lifecycle.observer.settled(collected(seen[at])) for at in (before, after)
+        )
+        left = Installation(clean, cancelled)
+        row.show_changes(step, left.changes)
+        if seen[pages].end not in wizard.FINISHED or seen[end].stayed:
+            row.untested("cancelling, since the lab could not cancel this wizard")
+        elif left.registration and set(self.installation.files) <= set(left.files):
+            row.untested("cancelling, since the wizard had finished its work by then")
+        else:
+            row.add(left_by_cancel("cancel.left", lifecycle.residue(left)), under=step)
 
     def _judge_ending(self, ending: Ending, lacked: list[str]) -> None:
         row, walk = self._lifecycle.row, self._walk

@@ -8,6 +8,7 @@ from ..desktop.protocol import Control, Window
 
 # Next in TigerSetup; then OK and Yes, which is also how NSIS numbers its Next.
 _FORWARD_IDS = ("#101", "#1", "#6")
+_FORWARD_LABELS = (r"^Typical\b", r"^(?:Next|Install|Finish|Close|Continue|OK|Yes)\W*$")
 _CLOSING_LABEL = re.compile(r"(finish|close|done|zakończ)\W*", re.IGNORECASE)
 # How the stock translations of NSIS and Inno Setup, and most authors, offer to open things.
 _OPENS = re.compile(
@@ -40,6 +41,14 @@ def opens_something(label: str) -> bool:
     return bool(_OPENS.search(label)) and not _SETS_UP.search(label)
 
 
+def _msi_forward(buttons: Sequence[Control]) -> Control | None:
+    """In another language than English, go by the usual bottom row: Back, Next, Cancel."""
+    named = (b for pattern in _FORWARD_LABELS for b in buttons if matches(b, pattern))
+    bottom = max((button.box.y for button in buttons), default=0)
+    row = sorted((b for b in buttons if b.box.y == bottom), key=lambda button: button.box.x)
+    return next(named, None) or (row[-2] if len(row) >= 3 else None)
+
+
 @dataclass(frozen=True)
 class Page:
     window: Window
@@ -56,6 +65,11 @@ class Page:
     @property
     def shows_progress(self) -> bool:
         return bool(self.of_kind("progress"))
+
+    @property
+    def is_msi_dialog(self) -> bool:
+        """Windows Installer opens a window for each page, and gives its controls no fixed ids."""
+        return self.window.class_name.startswith("MsiDialog")
 
     @property
     def may_have_aborted(self) -> bool:
@@ -77,11 +91,18 @@ class Page:
     def forward(self, patterns: Sequence[str] = ()) -> Control | None:
         """Return the button that leads on, enabled or not. Without patterns, work it out."""
         buttons = self.of_kind("button")
+        if self.is_msi_dialog and not patterns:
+            return _msi_forward(buttons)
         named = (b for pattern in patterns or _FORWARD_IDS for b in buttons if matches(b, pattern))
         # The focus can make Cancel the default, and on a progress page it is the only button.
         guessing = not (patterns or self.shows_progress)
         guessed = (b for b in buttons if guessing and b.default and b.label != "Cancel")
         return next(named, None) or next(guessed, None)
+
+    def confirmation(self) -> Control | None:
+        """Return the Yes of "Really cancel?", which is the first of two buttons."""
+        buttons = self.of_kind("button")
+        return min(buttons, key=lambda button: button.box.x) if len(buttons) == 2 else None
 
     def consent(self) -> Control | None:
         """Return what enables a disabled Next: in a licence's choice, accepting comes first."""

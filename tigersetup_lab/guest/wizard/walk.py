@@ -30,6 +30,7 @@ class Answers:
     keys: dict[str, list[str]]
     pause_at_last: bool
     decline_offers: bool
+    cancel_at: int | None
     must_stay_in_front: bool
     max_pages: int
     patience_seconds: float
@@ -41,6 +42,7 @@ class Walk:
         self._wizard, self._desktop, self._answers = wizard, wizard.desktop, answers
         self._since = time.monotonic()
         self._shown: object = None
+        self._cancelled = False
         self.visited: list[dict[str, Any]] = []
         self.stood_on: dict[str, Any] | None = None
 
@@ -76,6 +78,8 @@ class Walk:
         return None
 
     def _forward(self, page: Page) -> Control | None:
+        if self._cancelled and (confirmation := page.confirmation()):
+            return confirmation
         learnt = self._wizard.forward_ids.get(page.window.handle, [])
         return page.forward(self._answers.advance or learnt)
 
@@ -162,8 +166,16 @@ class Walk:
 
     def _answer(self, page: Page, forward: Control, record: dict[str, Any]) -> str | None:
         wizard, answers = self._wizard, self._answers
-        in_same_window = [key for key in wizard.pages if key[0] == page.window.handle]
-        record["last"] = forward.enabled and page.closes(forward, len(in_same_window) > 1)
+        if record["number"] == answers.cancel_at:
+            # Closing its window presses Cancel, in every technology and language.
+            self._desktop.close(page.window)
+            self._cancelled = record["answered"] = True
+            self._since = time.monotonic()
+            return None
+        of_this_wizard = [
+            key for key in wizard.pages if page.is_msi_dialog or key[0] == page.window.handle
+        ]
+        record["last"] = forward.enabled and page.closes(forward, len(of_this_wizard) > 1)
         if record["last"] and answers.pause_at_last:
             return "last page"
         if not record["chosen"]:
@@ -176,7 +188,8 @@ class Walk:
         else:
             wizard.click(now)
         record["answered"] = True
-        wizard.forward_ids[page.window.handle] = [f"#{now.id}"]
+        if not page.is_msi_dialog:
+            wizard.forward_ids[page.window.handle] = [f"#{now.id}"]
         self._since = time.monotonic()
         return None
 
