@@ -82,6 +82,7 @@ _WXS = """
     <Package InstallerVersion="500" Compressed="yes" {scope}/>
     <MajorUpgrade DowngradeErrorMessage="A newer version is installed."/>
     <Media Id="1" Cabinet="app.cab" EmbedCab="yes"/>
+    {head}
     <Directory Id="TARGETDIR" Name="SourceDir">
       <Directory Id="ProgramMenuFolder"/>
       <Directory Id="{parent}"><Directory Id="Vendor" Name="Vendor">
@@ -100,11 +101,12 @@ _TABLES = {
 }
 
 
-def msi(folder, version="2.0", *, files=FILES, per_user=False, beside="", sql=()):
-    """Each file is a component of its name; `beside` joins the first, and `sql` edits tables."""
+def msi(folder, version="2.0", *, files=FILES, per_user=False, head="", beside="", sql=()):
+    """Each file is a component. `head` joins the product, and `beside` the first component."""
     _payload(folder, version, files)
     source = _WXS.format(
         version=version,
+        head=head,
         scope='InstallScope="perUser"' if per_user else 'InstallScope="perMachine"',
         parent="LocalAppDataFolder" if per_user else "ProgramFilesFolder",
         components="".join(

@@ -18,14 +18,21 @@ from support import check, run_rows
 pytestmark = pytest.mark.wine
 slow = pytest.mark.slow
 
+REMEMBERED = r"""
+<Property Id="INSTALLDIR">
+<RegistrySearch Id="Earlier" Root="HKLM" Key="Software\Vendor\App" Name="Root" Type="raw"/>
+</Property>
+"""
 RESOURCES = r"""
+<RegistryValue Root="HKLM" Key="Software\Vendor\App" Name="Root" Type="string"
+  Value="[INSTALLDIR]"/>
 <Shortcut Id="Link" Directory="ProgramMenuFolder" Name="App" Advertise="yes"/>
 <RegistryValue Root="HKLM" Key="Software\Vendor\App" Name="Home" Type="string" Value="[Bin]"/>
 <RegistryValue Root="HKCR" Key="Directory\shell\App\command" Type="string" Value="app.exe"/>
 <ServiceInstall Id="S" Name="App" Type="ownProcess" Start="demand" ErrorControl="normal"/>
 <ServiceControl Id="S" Name="App" Stop="both" Remove="uninstall" Wait="yes"/>
 """
-VARIABLES = environment(("=-*PATH", "[~];[Bin]"), ("=-PATH", "[Bin];[~]"), ("=-*APP", "[Bin]"))
+VARIABLES = environment(("=-*PATH", "[~];[Bin]"), ("=-*APP", "[Bin]"))
 INNO_RESOURCES = r"""
 [Files]
 Source: manual.txt; DestDir: {autocf}\App; Flags: sharedfile uninsnosharedfileprompt; \
@@ -41,15 +48,19 @@ MSI_SKIPS = ("per-user", "wizard")
 
 
 def assert_passes(outcome, skipped=()):
-    assert {
-        row: "SKIP" if row in skipped else "PASS" for row in outcome.statuses
-    } == outcome.statuses
+    """These installers are unsigned, and most have no vendor's folder and one default scope."""
+    allowed = {"identity": "WARN", "rights": "WARN", "siblings": "SKIP", "per-machine": "SKIP"}
+    allowed |= dict.fromkeys(skipped, "SKIP")
+    others = {row: status for row, status in outcome.statuses.items() if status != allowed.get(row)}
+    assert others == dict.fromkeys(others, "PASS")
+    assert not set(skipped) & set(others)
     assert outcome.exit_code == 0
 
 
 def rich_msis(folder):
-    old = msi(folder, "1.0", files=WITH_AN_OLD_FILE, beside=RESOURCES, sql=VARIABLES)
-    return msi(folder, beside=RESOURCES, sql=VARIABLES), f"--lab-previous={old}"
+    parts = {"head": REMEMBERED, "beside": RESOURCES, "sql": VARIABLES}
+    old = msi(folder, "1.0", files=WITH_AN_OLD_FILE, **parts)
+    return msi(folder, **parts), f"--lab-previous={old}"
 
 
 def test_the_nsis_sample(family_run):
@@ -136,7 +147,8 @@ def test_the_root_is_where_the_program_is_although_the_profile_gets_more_files(t
     )
     uninstall = "SetShellVarContext current\nRMDir /r $APPDATA\\App\nSetShellVarContext all"
     installer = nsis(tmp_path, files=["app.exe"], install=install, uninstall=uninstall)
-    assert_passes(check(tmp_path, installer, "--lab-rows=clean"))
+    outcome = check(tmp_path, installer, "--lab-rows=clean")
+    assert (outcome.exit_code, outcome.codes("clean", "WARN")) == (0, {"install.scope.personal"})
 
 
 @slow

@@ -18,6 +18,7 @@ pytestmark = pytest.mark.wine
 slow = pytest.mark.slow
 
 RUN = r"Software\Microsoft\Windows\CurrentVersion\Run"
+PER_USER = "PrivilegesRequired=lowest"
 ADD_TO_PATH = r"""
 ReadRegStr $0 HKCU Environment Path
 {write} HKCU Environment Path "$0;$INSTDIR"
@@ -38,7 +39,9 @@ def run(folder, rows, installer, previous=None):
 
 def editing_path(folder, write):
     parts = {"install": ADD_TO_PATH, "uninstall": TAKE_FROM_PATH}
-    return nsis(folder, **{part: text.format(write=write) for part, text in parts.items()})
+    return nsis(
+        folder, per_user=True, **{part: text.format(write=write) for part, text in parts.items()}
+    )
 
 
 def test_a_long_path_is_replaced(tmp_path):
@@ -57,7 +60,7 @@ def test_path_loses_its_type_only_without_a_percent_sign(tmp_path):
       WriteRegStr HKCU Environment Path $0
     ${EndIf}
     """
-    outcome = run(tmp_path, "clean,long-path", nsis(tmp_path, install=choose))
+    outcome = run(tmp_path, "clean,long-path", nsis(tmp_path, install=choose, per_user=True))
     assert findings(outcome) == {"path.type  user PATH": {"long-path"}}
 
 
@@ -68,7 +71,7 @@ def test_path_is_written_back_expanded(tmp_path):
     ExpandEnvStrings $0 $0
     WriteRegExpandStr HKCU Environment Path $0
     """
-    outcome = run(tmp_path, "clean", nsis(tmp_path, install=expand))
+    outcome = run(tmp_path, "clean", nsis(tmp_path, install=expand, per_user=True))
     assert findings(outcome) == {"path.kept  user PATH": {"clean"}}
 
 
@@ -77,8 +80,8 @@ def test_an_inno_upgrade_repeats_its_path_entry_and_piles_up_files(tmp_path):
     append = r"""[Registry]
 Root: HKCU; Subkey: Environment; ValueType: expandsz; ValueName: Path; ValueData: "{olddata};{app}"
 """
-    old = inno(tmp_path, "1.0", files=(*FILES, "lib-1.0.jar"), sections=append)
-    new = inno(tmp_path, files=(*FILES, "lib-2.0.jar"), sections=append)
+    old = inno(tmp_path, "1.0", files=(*FILES, "lib-1.0.jar"), setup=PER_USER, sections=append)
+    new = inno(tmp_path, files=(*FILES, "lib-2.0.jar"), setup=PER_USER, sections=append)
     assert findings(run(tmp_path, "clean,upgrade", new, old)) == {
         "leftover.path, path.duplicate  %INSTALLROOT%": {"clean", "upgrade"},
         r"converge.extra  %INSTALLROOT%\lib-1.0.jar": {"upgrade"},
@@ -165,7 +168,7 @@ def test_leftovers_of_every_kind_and_damage_to_other_software(tmp_path):
     WriteRegStr HKCU "{RUN}" App "$INSTDIR\app.exe"
     WriteRegStr HKCR .appdoc "" App.Document
     WriteRegStr HKCU Environment APP_HOME $INSTDIR
-    WriteRegStr HKCU Software\App Colour red
+    WriteRegStr HKLM Software\App Colour red
     WriteRegStr HKCR .neighbour "" App.Document
     """
     uninstall = r"""
@@ -178,10 +181,10 @@ def test_leftovers_of_every_kind_and_damage_to_other_software(tmp_path):
         "leftover.file  %INSTALLROOT%  (4 findings)",
         r"leftover.shortcut  %PUBLIC%\Desktop\App.lnk",
         r"leftover.service  HKLM\System\CurrentControlSet\Services\AppService",
-        rf"leftover.autostart  HKCU\{RUN}\App",
+        rf"scope.personal, leftover.autostart  HKCU\{RUN}\App",
         r"leftover.association  HKLM\Software\Classes\.appdoc",
-        r"leftover.variable  HKCU\Environment\APP_HOME",
-        r"leftover.key  HKCU\Software\App",
+        r"scope.personal, leftover.variable  HKCU\Environment\APP_HOME",
+        r"leftover.key  HKLM\Software\Wow6432Node\App",
         r"damage.changed  HKLM\Software\Classes\.neighbour\(default)",
         r"damage.lost  HKCU\Software\Neighbour Software\Notes",
         rf"damage.lost  {menu}\Neighbour Editor.lnk",
@@ -203,7 +206,7 @@ def test_a_per_user_install_registers_for_the_machine(tmp_path):
     installer = nsis(tmp_path, root=r"$PROFILE\App")
     found = findings(run(tmp_path, "per-user", installer))
     entry = r"HKLM\Software\Wow6432Node\Microsoft\Windows\CurrentVersion\Uninstall\App"
-    assert f"scope.escaped, registration.hive  {entry}" in found
+    assert set(found) == {f"registration.hive  {entry}"}
 
 
 @slow
@@ -244,9 +247,9 @@ def test_an_msi_fails_in_a_spaced_folder_and_leaves_a_key(tmp_path):
         tmp_path,
         per_user=True,
         sql=[
-            *action("Mark", 4100, r"reg add HKCU\Software\App /v Busy /d 1 /f"),
+            *action("Mark", 4100, r"reg add HKCU\Software\Classes\App /v Busy /d 1 /f"),
             *action("Unpack", 4200, "cmd /c type [Bin]app.ini"),
-            *action("Unmark", 4300, r"reg delete HKCU\Software\App /f"),
+            *action("Unmark", 4300, r"reg delete HKCU\Software\Classes\App /f"),
         ],
     )
     outcome = run(tmp_path, "clean,spaced-folder", package)
@@ -254,7 +257,7 @@ def test_an_msi_fails_in_a_spaced_folder_and_leaves_a_key(tmp_path):
         "rollback  failed install": {"spaced-folder"},
         "exit  installer, exit code 1627": {"spaced-folder"},
     }
-    assert r"traces of it: HKCU\Software\App" in outcome.output
+    assert r"traces of it: HKCU\Software\Classes\App" in outcome.output
     assert "Unpack. Return value 0" in outcome.output
 
 

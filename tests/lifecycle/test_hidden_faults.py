@@ -129,16 +129,16 @@ def test_the_profile_loses_letters_on_its_way_through_an_ini_file(tmp_path):
 def test_a_stray_default_folder_excuses_only_what_is_in_it(tmp_path):
     install = r"""
     CreateDirectory "$PROGRAMFILES\App\logs"
-    WriteRegStr HKCU Software\App Logs "$PROGRAMFILES\App\logs"
-    WriteRegStr HKCU Software\App Start "$PROGRAMFILES\App\app.exe /tray"
+    WriteRegStr HKLM Software\App Logs "$PROGRAMFILES\App\logs"
+    WriteRegStr HKLM Software\App Start "$PROGRAMFILES\App\app.exe /tray"
     """
     uninstall = r"""
-    DeleteRegKey HKCU Software\App
+    DeleteRegKey HKLM Software\App
     RMDir "$PROGRAMFILES\App\logs"
     RMDir "$PROGRAMFILES\App"
     """
     assert found(tmp_path, "spaced-folder", install=install, uninstall=uninstall) == {
-        r"folder.used  HKCU\Software\App\Start": {"spaced-folder"}
+        r"folder.used  HKLM\Software\Wow6432Node\App\Start": {"spaced-folder"}
     }
 
 

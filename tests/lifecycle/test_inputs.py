@@ -14,12 +14,12 @@ CLEAN = "--lab-rows=clean"
 
 def test_the_printed_entries_accept_a_whole_folder_and_a_stale_one_is_reported(tmp_path):
     files = ["app.exe", *(f"part-{number}.dat" for number in range(40))]
-    key = r"WriteRegStr HKCU Software\App Colour red"
+    key = r"WriteRegStr HKLM Software\App Colour red"
     installer = nsis(tmp_path, files=files, install=key, delete="")
     failed = check(tmp_path, installer, CLEAN)
     assert set(findings(failed)) == {
         "leftover.file  %INSTALLROOT%  (41 findings)",
-        r"leftover.key  HKCU\Software\App",
+        r"leftover.key  HKLM\Software\Wow6432Node\App",
     }
     printed = re.findall("To accept: (.*)", failed.output)
     entries = [json.loads(entry) | {"reason": "on purpose"} for entry in printed]

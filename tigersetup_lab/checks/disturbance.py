@@ -55,7 +55,7 @@ def swept(
     ]
 
 
-@judge_each("Each settings file is as the user left it.")
+@judge_each("No settings file was replaced.")
 def settings_kept(
     paths: Sequence[str], earlier: Installation, later: Installation, spared: Collection[str]
 ) -> Iterator[Verdict]:

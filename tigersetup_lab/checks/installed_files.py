@@ -71,7 +71,7 @@ def delivered(installation: Installation, private_files: Sequence[str]) -> Verdi
     )
 
 
-@judge_each("Each expected file is installed.")
+@judge_each("No expected file is missing.")
 def files_present(installation: Installation, paths: Sequence[str]) -> Iterator[Verdict]:
     for path in paths:
         if not installation.exists(path):
@@ -82,7 +82,7 @@ def files_present(installation: Installation, paths: Sequence[str]) -> Iterator[
             )
 
 
-@judge_each("Each shortcut leads to something.")
+@judge_each("No shortcut leads nowhere.")
 def shortcuts_resolve(installation: Installation) -> Iterator[Verdict]:
     quirks = installation.quirks
     for link in installation.shortcuts:
@@ -99,7 +99,7 @@ def shortcuts_resolve(installation: Installation) -> Iterator[Verdict]:
             )
 
 
-@judge_each("Each expected shortcut has its target.")
+@judge_each("No expected shortcut is missing or has another target.")
 def shortcuts_present(
     installation: Installation, links: Sequence[tuple[str, str]]
 ) -> Iterator[Verdict]:
@@ -115,7 +115,7 @@ def shortcuts_present(
             )
 
 
-@judge_each("Each expected PATH entry is there.")
+@judge_each("No expected PATH entry is missing.")
 def on_path(installation: Installation, scope: Scope, entries: Sequence[str]) -> Iterator[Verdict]:
     expand, added = installation.folders.expand, installation.path_entries(scope)
     for entry in entries:
@@ -127,7 +127,7 @@ def on_path(installation: Installation, scope: Scope, entries: Sequence[str]) ->
             )
 
 
-@judge_each("What it added to PATH leads to its files.")
+@judge_each("No PATH entry of the product's leads to a missing folder.")
 def path_leads_somewhere(installation: Installation) -> Iterator[Verdict]:
     """One entry is enough: the others may be for folders that the product makes later."""
     folders, root = installation.folders, installation.root
@@ -170,7 +170,7 @@ def inside_profile(installation: Installation) -> Iterator[Verdict]:
             )
 
 
-@judge_each("Each program that it tells Windows to start is installed.")
+@judge_each("Windows is not told to start a program that is missing.")
 def programs_present(installation: Installation) -> Iterator[Verdict]:
     root = installation.root
     for change in installation.changes:

@@ -85,7 +85,7 @@ def entries_kept(paths: list[PathChange]) -> Iterator[Verdict]:
             )
 
 
-@judge_each("PATH is still expandable.")
+@judge_each("PATH did not lose its type.")
 def type_kept(paths: list[PathChange]) -> Iterator[Verdict]:
     for path in paths:
         if (
@@ -113,7 +113,7 @@ def added_once(paths: list[PathChange], folders: Folders) -> Iterator[Verdict]:
                 )
 
 
-@judge_each("PATH has no entry left.")
+@judge_each("No entry of the product's is left in PATH.")
 def nothing_added(paths: list[PathChange], folders: Folders) -> Iterator[Verdict]:
     for path in paths:
         # An earlier entry in its expanded form is damage, which `entries_kept` reports.

@@ -96,13 +96,13 @@ def _in_quotes(name: str, command: str, key: str, subject: str) -> Iterator[Verd
         )
 
 
-@judge_each("Each registered command quotes a path that has a space.")
+@judge_each("No registered command has a space in an unquoted path.")
 def quoted(entry: Key, installation: Installation) -> Iterator[Verdict]:
     for name, command, _ in _programs(entry, installation):
         yield from _in_quotes(name, command, entry.key, name)
 
 
-@judge_each("Each service quotes a path that has a space.")
+@judge_each("No service has a space in an unquoted path.")
 def services_quoted(installation: Installation) -> Iterator[Verdict]:
     for change in installation.changes:
         if isinstance(change.after, Value) and wildcards(SERVICE_COMMAND).fullmatch(change.subject):
@@ -110,7 +110,7 @@ def services_quoted(installation: Installation) -> Iterator[Verdict]:
             yield from _in_quotes(change.name, command, change.path, change.path)
 
 
-@judge_each("Each registered command exists.")
+@judge_each("No registered command names a missing program.")
 def runnable(entry: Key, installation: Installation) -> Iterator[Verdict]:
     if not entry.text("UninstallString") and entry.text("WindowsInstaller") != "1":
         yield fault(

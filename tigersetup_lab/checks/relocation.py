@@ -106,7 +106,7 @@ def _leads_to_something(text: str, folder: re.Match[str], found: Installation) -
     return any(found.exists(text[folder.start() : end.start()]) for end in ends)
 
 
-@judge_each("Each registry value that names the profile spells it rightly.")
+@judge_each("No registry value misspells the profile's name.")
 def profile_whole(found: Installation) -> Iterator[Verdict]:
     profile = found.folders.paths["USERPROFILE"]
     users, name = split(profile)

@@ -59,8 +59,8 @@ def verify_smoke(outcome: Command, exit_code: int, pattern: str, promise: Promis
     ]
     if (lacked := fatal(outcome.lacked)) and worst(checks) == "FAIL":
         doubt = f"{outcome.name} failed without {' and '.join(lacked)}, which the lab lacks."
-        return [unproved(doubt, subject=outcome.name).coded("exit")]
-    return checks
+        checks = [unproved(doubt, subject=outcome.name).coded("exit")]
+    return [check.model_copy(update={"rule": f"smoke.{check.rule}"}) for check in checks]
 
 
 def verify_removal(

@@ -55,6 +55,8 @@ class References:
 
     plain: dict[Scope | None, Attempt] = field(default_factory=dict)
     """The first install in each scope that had nothing special about it."""
+    made_by: dict[Scope | None, str] = field(default_factory=dict)
+    """The row that made each."""
     previous: Installation | None = None
     """The first such install of the older version."""
     by_chance: list[Change] = field(default_factory=list)

@@ -63,8 +63,8 @@ class Lifecycle:
     ) -> Installation:
         """`attempt` the new version and `judge` it."""
         # Spare the row a wait that another row has shown to be in vain.
-        if known := self._references.plain.get(scope):
-            self._require_install(known)
+        if scope in self._references.plain:
+            self.reference(scope)
         return self.judge(
             self.attempt(step, *setup, over=over, scope=scope, folder=folder, conditions=conditions)
         )
@@ -133,8 +133,14 @@ class Lifecycle:
 
     def reference(self, scope: Scope | None = None) -> Installation:
         """Return a plain install to compare with. If no row has made one, this starts over."""
-        known = self._references.plain.get(scope)
-        return self._require_install(known or self.attempt("reference", scope=scope))
+        record, references = self.row.record, self._references
+        if scope not in references.plain:
+            return self._require_install(self.attempt("reference", scope=scope))
+        # This stays if that install ends the row, which then has run nothing of its own.
+        record.blocked_by = references.made_by[scope] if not record.steps else None
+        installed = self._require_install(references.plain[scope])
+        record.blocked_by = None
+        return installed
 
     def prepare(self, conditions: Conditions = AS_IT_IS) -> None:
         """Install the package's prerequisites, if it has any."""
@@ -179,6 +185,7 @@ class Lifecycle:
             and conditions == AS_IT_IS
         ):
             self._references.plain.setdefault(scope, attempt)
+            self._references.made_by.setdefault(scope, self.row.record.row)
         if over:
             self._installs_over.append(attempt.command)
         self.row.show_changes(step, attempt.changes)
