@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 import shutil
 import subprocess
 import tarfile
@@ -16,6 +15,9 @@ from tigersetup_lab.labs.contract import Lease, Policy
 from tigersetup_lab.labs.jobs import Job
 from tigersetup_lab.labs.wine.lab import WineLab
 from tigersetup_lab.locations import cached
+from tigersetup_lab.results.findings import numbered
+from tigersetup_lab.results.saved import SavedRun
+from tigersetup_lab.results.text import plain
 
 FILES = ("app.exe", "app.ini", "archive.dat", "manual.txt")
 
@@ -230,12 +232,15 @@ def _compile_in_wine(folder):
 
 
 def findings(outcome, status="FAIL"):
-    """Return the rows of each finding in the terminal's summary, by its heading."""
-    told = re.findall(
-        rf"^{status} (.*)\n(?:    .*\n)*?    Rows: (.*)", outcome.output, re.MULTILINE
-    )
-    assert len(told) == len(dict(told)), "a finding was told twice"
-    return {heading: set(rows.split(", ")) for heading, rows in told}
+    """Return the rows of each finding that the run told, by its codes and subject."""
+    told = [f for f in numbered(SavedRun(outcome.folder).records) if f.first.status == status]
+    assert all(finding.heading in outcome.output for finding in told)
+    rows = {
+        plain(f"{', '.join(f.codes)}  {f.subject}".rstrip()): {row for row, _ in f.met}
+        for f in told
+    }
+    assert len(rows) == len(told), "a finding was told twice"
+    return rows
 
 
 def found(folder, rows, *arguments, **parts):

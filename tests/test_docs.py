@@ -7,7 +7,7 @@ from support import ROOT, run_rows
 
 from tigersetup_lab.plugin import options
 
-MANUAL = sorted((ROOT / "docs").glob("*.md"))
+MANUAL = sorted((ROOT / "docs").rglob("*.md"))
 
 
 def text_of(page):

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+import warnings
 from importlib import import_module
 
 from ..errors import InputError, LabError
@@ -25,7 +26,7 @@ def _usage() -> str:
 
 def main(arguments: list[str] | None = None) -> int:
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or [""]
-    if command == "--version":
+    if {"--version", "-V"} & {command, *rest}:
         from importlib.metadata import version
 
         print(f"tigersetup-lab {version('tigersetup-lab')}")
@@ -45,6 +46,9 @@ def main(arguments: list[str] | None = None) -> int:
 
 def program() -> int:
     """`main` as a whole process, which ends without collecting the models' classes as garbage."""
+    if not sys.warnoptions:
+        # A library's warnings are for those who develop with it.
+        warnings.simplefilter("ignore")
     try:
         return main()
     finally:

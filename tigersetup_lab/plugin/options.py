@@ -41,11 +41,9 @@ _OWN = (
         "replace the silent, machine, user, folder, log or uninstall switches",
     ),
     Option("secret", "TEXT...", "mask this wherever it would be shown or stored"),
-    Option(
-        "baseline", "NAME", "the baseline of rows that name none (default: TigerWinLab-Win11-Clean)"
-    ),
+    Option("baseline", "NAME", "the baseline of rows that name none (default: the lab's first)"),
     Option("session", "ID", "what the lab's session ids start with"),
-    Option("rows", "IDS", "run only these rows, such as M1,M5b"),
+    Option("rows", "IDS", "run only these rows, such as clean,upgrade"),
     Option("results", "DIR", "where run folders go (default: results)"),
     Option("run", "ID", "the name of this run's folder (default: the time)"),
     Option("strict", "", "fail on WARN, and on rows that the lab could not run"),

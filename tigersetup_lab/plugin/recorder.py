@@ -30,6 +30,7 @@ class Recorder(SinglePlugin):
         self._unsaved: str | None = None
         self._uncounted: str | None = None
         self._report_problem: str | None = None
+        self._passed = False
         self.terminal = Terminal(config)
         self._users_report = UsersReport(config)
         config.pluginmanager.register(self._users_report)
@@ -87,6 +88,7 @@ class Recorder(SinglePlugin):
             self._uncounted = self._failed_regardless()
             if self._unproved():
                 session.exitstatus = pytest.ExitCode.TESTS_FAILED
+        self._passed = session.exitstatus == pytest.ExitCode.OK
         junit.describe(self._config, list(self._records.values()))
         junit.count_unfinished(self._config, self._unreported)
         self._write_report()
@@ -113,10 +115,16 @@ class Recorder(SinglePlugin):
             return known
         if all(record.status == "SKIP" for record in self._records.values()):
             return "Every row was skipped, so nothing was tested."
-        if unjudged := [row for row, r in self._records.items() if r.skip and r.skip.unjudged]:
+        unjudged = [r for r in self._records.values() if r.skip and r.skip.unjudged]
+        if unclean := [r.row for r in unjudged if r.steps and r.steps[-1].status == "NOT_CLEAN"]:
             return (
-                f"In {listed(unjudged)} an install, upgrade or uninstall failed, and could not "
-                "be judged on this lab."
+                f"{listed(unclean)} did not run, because the machine could not be made clean "
+                "again. Give each row a fresh machine, such as one CI job for each --lab-rows ROW."
+            )
+        if unjudged:
+            return (
+                f"In {listed(r.row for r in unjudged)} an install, upgrade or uninstall failed, "
+                "and could not be judged on this lab."
             )
         if {record.installed for record in self._records.values()} - {None} == {False}:
             return "No row saw the product install."
@@ -127,5 +135,5 @@ class Recorder(SinglePlugin):
 
     def pytest_terminal_summary(self) -> None:
         records = list(self._records.values())
-        self.terminal.summary(records, self._unproved(), self._folder.path)
+        self.terminal.summary(records, self._unproved(), self._folder.path, passed=self._passed)
         self.terminal.report(self._folder.path / REPORT, self._report_problem)

@@ -1,68 +1,68 @@
 """What a run says while it works, and at its end."""
 
 import os
-from collections import Counter
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+import shlex
+import shutil
+import subprocess
+import sys
+import textwrap
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import get_args
 
 import pytest
 
-from ..checks.core import listed, shortened
-from ..results import accepting, text
-from ..results.record import RowRecord, RowStatus
+from ..results import findings, summary, text
+from ..results.record import RowRecord
+from .console import Console
+from .console import uncaptured as uncaptured
 
-_SHOWN_ENTRIES = 40
+_COLOURS = {"PASS": "green", "FAIL": "red", "ERROR": "red"}
+_FIT_A_SCREEN = 2
+"""Past so many findings, the first has scrolled away when the run ends."""
+_REPEATED_TITLES = 8
 
 
-def uncaptured(config: pytest.Config) -> AbstractContextManager[None]:
-    """Let progress through while a test's output is being captured."""
-    capture = config.pluginmanager.get_plugin("capturemanager")
-    return capture.global_and_fixture_disabled() if capture else nullcontext()
+def _colour(status: str) -> dict[str, bool]:
+    return {_COLOURS.get(status, "yellow"): True}
 
 
 class Terminal:
     def __init__(self, config: pytest.Config) -> None:
-        self._reporter: pytest.TerminalReporter | None = config.pluginmanager.get_plugin(
-            "terminalreporter"
-        )
-        self._config = config
-        self._verbosity = config.get_verbosity(pytest.Config.VERBOSITY_TEST_CASES)
+        self._console = Console.of(config)
+        speaks = config.pluginmanager.has_plugin("terminalreporter")
+        self._verbosity = config.get_verbosity(pytest.Config.VERBOSITY_TEST_CASES) if speaks else 0
         self._home = config.invocation_params.dir
         self._width = 0
         self._row: str | None = None
 
-    def _write(self, words: str) -> None:
-        if self._reporter:
-            with uncaptured(self._config):
-                self._reporter.write(words, flush=True)
-
-    def _line(self, line: str, **markup: bool) -> None:
-        if self._reporter:
-            self._reporter.write_line(line, **markup)
-
     def header(self, plan: Sequence[RowRecord]) -> None:
         self._width = max(len(record.row) for record in plan)
-        self._line(f"lab: {plan[0].lab.description}")
-        for package in {str(r.package): r.package for r in plan if r.package}.values():
-            self._line(text.plain(f"package: {package}"))
-            self._line(text.plain(f"configuration: {package.configured_by}"))
+        for line in summary.product(plan):
+            self._console.line(line)
+        if self._console.is_ours and self._verbosity == 0:
+            self._console.line()
 
     # By default each row gets a line, which grows step by step and ends in the verdict.
 
     def start_row(self, row: str) -> None:
         self._row = row
         if self._verbosity == 0:
-            self._write(f"\n  {row:{self._width}}  ")
+            self._console.end_line()
+            start = "" if self._console.is_ours else "\n"
+            self._console.write(f"{start}  {row:{self._width}}  ")
 
     def step(self, name: str) -> None:
         if self._verbosity >= 0:
-            self._write(f"{text.plain(name)} > ")
+            self._console.write(f"{text.plain(name)} > ")
 
     def end_row(self, record: RowRecord) -> None:
         if self._row != record.row:
             self.start_row(record.row)
+        if self._console.is_ours and self._verbosity == 0:
+            outcome = text.outcome(record)
+            self._console.write(outcome, **_colour(outcome))
+            self._console.end_line()
+            self._row = None
 
     def status(self, status: str, usual: pytest.TestShortLogReport) -> pytest.TestShortLogReport:
         category, letter, word = usual
@@ -70,50 +70,59 @@ class Terminal:
             letter, word = "w", ("WARN", {"yellow": True})
         return pytest.TestShortLogReport(category, status if self._verbosity == 0 else letter, word)
 
-    def summary(self, records: Sequence[RowRecord], unproved: str | None, folder: Path) -> None:
-        if not self._reporter:
-            return
-        self._reporter.section("tigersetup-lab")
-        failures = text.causes(records, "FAIL")
-        for colour, causes in (("red", failures), ("yellow", text.causes(records, "WARN"))):
-            for heading, lines in text.findings(causes):
-                self._line(heading, bold=True, **{colour: True})
-                for line in lines:
-                    self._line(f"    {line}")
-        if any(cause.first.about == "installer" for cause in failures):
-            self._line(
-                'To accept a finding, add its entry to "accept": [...] in lab-matrix.json, '
-                f"and fill in the reason. All of them are in the results, in {accepting.ENTRIES}."
-            )
-        for label, notes in text.notes(records).items():
-            for note, rows in notes.items():
-                self._line(text.plain(f"{label} {listed(rows, 12)}: {note}"))
-        self._acceptances(records)
-        if unproved:
-            self._line(unproved, red=True)
-        counts = Counter(record.status for record in records)
-        tally = ", ".join(
-            f"{counts[status]} {status}" for status in get_args(RowStatus) if counts[status]
-        )
+    def summary(
+        self, records: Sequence[RowRecord], unproved: str | None, folder: Path, *, passed: bool
+    ) -> None:
+        console, found = self._console, findings.numbered(records)
         shown = folder.relative_to(self._home) if folder.is_relative_to(self._home) else folder
-        self._line(f"{tally} on {records[0].lab.description}. Results: {shown}{os.sep}", bold=True)
+        console.section("tigersetup-lab")
+        for finding in found:
+            console.line()
+            console.line(finding.heading, bold=True, **_colour(finding.first.status))
+            for line in finding.lines():
+                console.line(_indented(line))
+        self._paragraph([*summary.notes(records), *summary.accepted(records)])
+        self._paragraph(summary.idle_entries(records), yellow=True)
+        if first := next((each for each in found if each.first.about == "installer"), None):
+            command = f'tigersetup-lab accept {_quoted(shown)} {first.number} --reason "..."'
+            self._paragraph([f"To accept a finding, give its number: {text.plain(command)}"])
+        verdict = f"{'Passed' if passed else 'Not passed'}, with {findings.counted(found)}."
+        self._paragraph([verdict], bold=True, **_colour("PASS" if passed else "FAIL"))
+        if len(found) > _FIT_A_SCREEN:
+            errors = {each.title: None for each in found if each.first.status == "FAIL"}
+            for title in list(errors)[:_REPEATED_TITLES]:
+                console.line(f"  - {title}", red=True)
+        if unproved:
+            console.line(unproved, red=True)
+        console.line(f"Rows: {summary.tally(records)}")
+        console.line(text.plain(f"Results: {shown}{os.sep}"))
 
-    def _acceptances(self, records: Sequence[RowRecord]) -> None:
-        accounts = accepting.coverage(records)
-        used = [account for account in accounts if account.findings]
-        for account in used[:_SHOWN_ENTRIES]:
-            self._line(text.plain(f"Accepted in {listed(account.rows, 12)}: {account.heading}"))
-            self._line(text.plain(f"    {listed(account.findings, 8)}"))
-        if rest := used[_SHOWN_ENTRIES:]:
-            self._line(f"{len(rest)} more entries accepted findings; the rows' records have each.")
-        complaints = accepting.complaints(accounts, records)
-        for complaint in complaints[:_SHOWN_ENTRIES]:
-            self._line(text.plain(shortened(complaint, 1000)), yellow=True)
-        if more := complaints[_SHOWN_ENTRIES:]:
-            self._line(f"Likewise {len(more)} more entries.", yellow=True)
+    def _paragraph(self, lines: Iterable[str], **markup: bool) -> None:
+        for number, line in enumerate(lines):
+            if number == 0:
+                self._console.line()
+            self._console.line(line, **markup)
 
     def report(self, file: Path, problem: str | None) -> None:
         if problem:
-            self._line(text.plain(f"The report was not written: {problem}"), red=True)
+            self._console.line(text.plain(f"The report was not written: {problem}"), red=True)
         else:
-            self._line(f"Report: {file.as_uri()}")
+            self._console.line(f"Report: {file.as_uri()}")
+
+
+def _indented(line: str) -> str:
+    """Wrap it for a reader. In a log it stays one line, which can be searched for."""
+    if not sys.stdout.isatty():
+        return f"   {line}"
+    return textwrap.fill(
+        line,
+        shutil.get_terminal_size().columns - 1,
+        initial_indent=" " * 3,
+        subsequent_indent=" " * 12,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def _quoted(path: Path) -> str:
+    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))

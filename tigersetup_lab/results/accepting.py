@@ -7,26 +7,25 @@ from dataclasses import dataclass, field
 from ..checks.acceptance import Acceptances, names_code
 from ..checks.core import Check, listed
 from ..installers.matrix import PLACEHOLDER_REASON, Acceptance
-from .record import RowRecord
+from .record import PLAIN_ROW, RowRecord
 
 ENTRIES = "accept/entries.json"
-"""In a run's folder: the entries for all its failures."""
-_PLAIN_ROW = "clean"
-"""What this row meets is the product's ordinary behaviour, and so no news in any other row."""
+"""In a run's folder: the entries for all its findings."""
 
 Met = tuple[str, Check]
 """A row, and a check of it."""
 
 
 def entries_for(met: Iterable[Met]) -> list[Acceptance]:
-    """Return entries that cover these failures and nothing else: no other step, subject or row."""
+    """Return entries that cover these findings and nothing else: no other step, subject or row."""
     rows: dict[tuple[str, str], dict[str, None]] = {}
     for row, check in met:
-        if check.status == "FAIL" and check.about == "installer":
+        if check.status != "PASS" and check.about == "installer":
             rows.setdefault((check.code, check.subject or ""), {})[row] = None
     subjects: dict[tuple[str, tuple[str, ...]], list[str]] = {}
     for (code, subject), names in rows.items():
-        subjects.setdefault((code, () if _PLAIN_ROW in names else (*names,)), []).append(subject)
+        # What the plain row meets is the product's ordinary behaviour, and no news in any other.
+        subjects.setdefault((code, () if PLAIN_ROW in names else (*names,)), []).append(subject)
     return [
         Acceptance(code=code, subjects=same, rows=[*names] or None, reason=PLACEHOLDER_REASON)
         for (code, names), same in subjects.items()
