@@ -38,14 +38,14 @@ _TOOLS = ";".join(rf"C:\Tools\Neighbour tool number {number}\bin" for number in 
 
 
 def test_clean(lifecycle: Lifecycle) -> None:
-    """A silent install succeeds, says so and registers soundly; its uninstall leaves no trace."""
+    """A silent install works and is listed in Add/Remove Programs; its uninstall leaves nothing."""
     installed = lifecycle.install()
     lifecycle.verify(installed)
     lifecycle.uninstall(installed)
 
 
 def test_reinstall(lifecycle: Lifecycle) -> None:
-    """A second install changes nothing that matters."""
+    """Installing the same version again gives the same result, and keeps the user's files."""
     again = lifecycle.upgrade(lifecycle.install(), "reinstall")
     lifecycle.verify(again, "reinstall")
     lifecycle.uninstall(again)
@@ -54,7 +54,7 @@ def test_reinstall(lifecycle: Lifecycle) -> None:
 
 @pytest.mark.lab_row(needs=[Trait.PREVIOUS])
 def test_upgrade(row: Row, package: Package, lifecycle: Lifecycle) -> None:
-    """Old then new equals a fresh new, declared settings survive, and the uninstall is clean."""
+    """An upgrade gives the same result as a fresh install, and keeps the user's settings."""
     fresh = lifecycle.reference()
     upgraded = lifecycle.upgrade(lifecycle.install_previous())
     if not package.matrix.expected.settings_files:
@@ -110,7 +110,7 @@ def test_user_files(row: Row, package: Package, lifecycle: Lifecycle) -> None:
 
 @pytest.mark.lab_row(needs=[Trait.FOLDER_CHOICE])
 def test_spaced_folder(row: Row, lifecycle: Lifecycle) -> None:
-    """The lifecycle holds in a chosen folder with spaces in its name."""
+    """It installs and uninstalls in a chosen folder with spaces in its name."""
     fresh = lifecycle.reference()
     home = fresh.folders.paths["USERPROFILE"] if fresh.scope == "user" else "C:"
     folder = rf"{home}\Lab Programs (spaced name)"
@@ -133,7 +133,7 @@ def test_spaced_folder(row: Row, lifecycle: Lifecycle) -> None:
 
 @pytest.mark.lab_row(needs=[Capability.PROFILE_NAME])
 def test_unicode_profile(row: Row, lifecycle: Lifecycle) -> None:
-    """The lifecycle holds for a user whose name fits no single code page."""
+    """It installs and uninstalls for a user whose name mixes Latin, Greek and Cyrillic."""
     fresh = lifecycle.reference()
     installed = lifecycle.install(conditions=Conditions(profile="Zoë Ωμέγα Жук"))
     row.add(
@@ -170,7 +170,7 @@ def test_locked_file(row: Row, lifecycle: Lifecycle) -> None:
 
 
 def test_killed(row: Row, lifecycle: Lifecycle) -> None:
-    """A rerun after a kill in mid-install converges."""
+    """If the installer is killed halfway, running it again completes the install."""
     fresh = lifecycle.reference()
     trigger = file_to_kill_at(fresh, lifecycle.incidental(fresh))
     if trigger is None:

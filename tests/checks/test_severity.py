@@ -52,6 +52,8 @@ def test_what_only_the_installing_account_gets(given, status):
         ([r"Big Vendor", r"Big Vendor\Acme Notes 2"], ["Big Vendor"]),
         ([r"Acme Notes", r"Acme Notes\Settings"], []),
         ([r"Notes", r"Notes\2.0"], []),
+        ([r"Acme", r"Acme\Office", r"Acme\Office\Notes"], ["Acme", r"Acme\Office"]),
+        ([r"Notes", r"Notes\Recent", r"Notes\Recent\Notes"], []),
         ([r"Classes\Acme", r"Classes\Acme\Notes"], []),
     ],
 )

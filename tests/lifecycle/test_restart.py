@@ -12,7 +12,7 @@ from tigersetup_lab.evidence.restart import restarted, untouched
 from tigersetup_lab.evidence.snapshot import Contents, Snapshot
 
 PLAYER = r"$PROGRAMFILES\Neighbour Player"
-FOLDERS = Folders(paths={"INSTALLROOT": r"C:\App"})
+FOLDERS = Folders(paths={"USERPROFILE": r"C:\Users\Me", "INSTALLROOT": r"C:\App"})
 
 
 def queue(source, target=None):
@@ -98,7 +98,7 @@ def test_the_queue_is_worked_through_as_windows_does(entries, found):
         return {path: Identity(path=path, content=others.get(path)) for path in paths}
 
     checks = left_as_found(Snapshot(folders=FOLDERS), restarted(after, look), FOLDERS)
-    assert {(c.code, c.subject) for c in checks if c.status == "FAIL"} == found
+    assert {(c.code, c.subject) for c in checks if c.status != "PASS"} == found
 
 
 def test_a_short_name_does_not_make_the_installs_file_one_of_the_clean_machines():

@@ -59,8 +59,24 @@ def test_a_german_wizard_with_a_licence_and_a_run_box(tmp_path):
     )
     outcome = run(tmp_path, nsis(tmp_path, head=head, install="File real.exe"))
     assert_passes(outcome)
+    assert "cancel.cancel.left" in outcome.codes("wizard", "PASS")
     assert list(chosen(outcome).values()) == [True, False]
     assert len([page for page in pages(outcome) if page["answered"]]) == 4
+
+
+def test_a_wizard_that_writes_before_install_is_pressed(tmp_path):
+    head = r"""
+    Page components "" "" Leave
+    Page directory
+    Page instfiles
+    Function Leave
+      WriteRegStr HKLM Software\App Started yes
+    FunctionEnd
+    """
+    installer = nsis(tmp_path, head=head, install=r"WriteRegStr HKLM Software\App Started yes")
+    assert findings(run(tmp_path, installer)) == {
+        r"cancel.left  HKLM\Software\Wow6432Node\App": {"wizard"}
+    }
 
 
 def test_a_shortcut_that_only_the_wizard_makes(tmp_path):

@@ -1,10 +1,10 @@
 """A vendor's other products share its folders and keys, and must survive there."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from ..evidence.installation import Installation
-from ..evidence.paths import inside, leaf, parent, wildcards
+from ..evidence.paths import leaf, parent, wildcards
 from ..evidence.snapshot import Change
 from .core import Verdict, fault, judge_each
 
@@ -24,15 +24,21 @@ def places_for_siblings(fresh: Installation) -> list[str]:
     publisher = _bare(entry.text("Publisher")) if entry else ""
     made = {c.path: c for c in fresh.changes if c.how == "added" and c.what in ("folder", "key")}
     foreign = wildcards(*_NOT_A_VENDORS).fullmatch
-    holding_product = {parent(path) for path in made if _names(leaf(path), products)}
+    own = {path for path in made if path == root or _names(leaf(path), products)}
+    above_own = {above for path in own for above in _made_above(path, made)}
 
     def is_vendors(path: str) -> bool:
-        name = _bare(leaf(path))
-        own = (root and inside(path, root)) or any(map(name.startswith, products))
-        named = path in holding_product or (name and name == publisher)
-        return bool(named) and parent(path) not in made and not own and not foreign(path)
+        named = path in above_own or (publisher and _bare(leaf(path)) == publisher)
+        return (
+            bool(named) and not foreign(path) and own.isdisjoint([path, *_made_above(path, made)])
+        )
 
     return [_sibling(made[path]) for path in made if is_vendors(path)]
+
+
+def _made_above(path: str, made: Container[str]) -> Iterator[str]:
+    while (path := parent(path)) in made:
+        yield path
 
 
 def _bare(name: str) -> str:
