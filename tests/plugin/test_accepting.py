@@ -40,8 +40,8 @@ def run(suite, pytester):
 
 
 def printed(outcome, reason="meant"):
-    offered = json.loads((outcome.folder / "accept" / "entries.json").read_bytes())
-    return [entry | {"reason": reason} for entry in offered["accept"]]
+    lines = re.findall("To accept: (.*)", outcome.output)
+    return [json.loads(line) | {"reason": reason} for line in lines]
 
 
 def test_the_entry_of_a_group_covers_its_members_and_says_so(run):

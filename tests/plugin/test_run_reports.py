@@ -41,7 +41,7 @@ Section
     ; Markup, an escape sequence, and half a surrogate pair.
     IntFmt $0 "%c" 27
     IntFmt $1 "%c" 0xD800
-    WriteRegStr HKCU "Software\<b>]]>$0[2J$1" Name Data
+    WriteRegStr HKLM "Software\<b>]]>$0[2J$1" Name Data
   !endif
 SectionEnd
 Section Uninstall
@@ -116,7 +116,7 @@ def test_a_fault_is_found_fixed_rerun_and_compared_through_check(tmp_path, capsy
     makensis(tmp_path, "App.exe", INSTALLER, LEAVE=1)
     faulty = check(tmp_path, "App.exe", "--lab-rows=clean,offline", "--junitxml=junit.xml")
     assert faulty.statuses == {"clean": "FAIL", "offline": "PASS"}
-    key = r"HKCU\Software\<b>]]>\x1b[2J\ud800"
+    key = r"HKLM\Software\Wow6432Node\<b>]]>\x1b[2J\ud800"
     [failure] = ElementTree.parse(tmp_path / "junit.xml").iter("failure")
     assert f"uninstall.leftover.key: Expected no {key} after" in failure.text
     assert key.replace("<", "&lt;").replace(">", "&gt;") in body(faulty.folder / "report.html")

@@ -5,6 +5,8 @@ import pytest
 from tigersetup_lab.results import schemas
 
 ONE_OF_EACH = """
+    from tigersetup_lab.suite.traits import SuiteTrait
+
     def test_good(row):
         row.check("fine", True, "All is well.")
 

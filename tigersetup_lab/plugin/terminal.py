@@ -81,11 +81,15 @@ class Terminal:
             console.line(finding.heading, bold=True, **_colour(finding.first.status))
             for line in finding.lines():
                 console.line(_indented(line))
+            for line in finding.to_accept():
+                console.line(f"   {line}", light=True)
         self._paragraph([*summary.notes(records), *summary.accepted(records)])
         self._paragraph(summary.idle_entries(records), yellow=True)
         if first := next((each for each in found if each.first.about == "installer"), None):
             command = f'tigersetup-lab accept {_quoted(shown)} {first.number} --reason "..."'
-            self._paragraph([f"To accept a finding, give its number: {text.plain(command)}"])
+            self._paragraph(
+                [f"If a finding is meant, accept it by its number: {text.plain(command)}"]
+            )
         verdict = f"{'Passed' if passed else 'Not passed'}, with {findings.counted(found)}."
         self._paragraph([verdict], bold=True, **_colour("PASS" if passed else "FAIL"))
         if len(found) > _FIT_A_SCREEN:

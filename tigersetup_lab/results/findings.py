@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..checks.catalogue import catalogue
 from ..checks.core import Check, Status, listed
 from ..evidence.paths import common_parent
-from .accepting import Met
+from .accepting import ENTRIES, Met, entries_for, written
 from .record import RowRecord
 from .text import Cause, causes, plain
 
@@ -15,6 +15,7 @@ SEVERITIES: dict[Status, str] = {"FAIL": "error", "WARN": "warning"}
 
 _SHOWN_PER_RULE = 10
 _GATHERED_FROM = 3
+_SUBJECTS_IN_A_LINE = 100
 # The install root, or the first name below a known folder, a drive or a hive's own keys.
 _PLACE = re.compile(
     r"%INSTALLROOT%|(?:%[^%]+%|[A-Z]:|HK..\\Software(?:\\Wow6432Node|\\Classes)*+"
@@ -92,6 +93,13 @@ class Finding:
             ("Code", ", ".join(self.codes)),
         ]
         return [plain(f"{label + ':':9}{text}") for label, text in told if text]
+
+    def to_accept(self) -> list[str]:
+        """Return the entries of ``accept`` that cover it, each on a line that can be copied."""
+        entries = entries_for(self.met)
+        if any(len(entry.subjects or ()) > _SUBJECTS_IN_A_LINE for entry in entries):
+            return [f"The entries that accept these are in the results, in {ENTRIES}."]
+        return [f"To accept: {written(entry)}" for entry in entries]
 
 
 def numbered(records: Sequence[RowRecord]) -> list[Finding]:
