@@ -1,6 +1,5 @@
 """The side of the plugin that runs rows: in pytest's only process, or in each xdist worker."""
 
-import sys
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,7 +14,6 @@ from ..errors import InputError, LabError
 from ..installers.package import Package
 from ..labs.contract import Lab
 from ..lifecycle.attempts import References
-from ..results import text
 from ..results.folder import RunFolder
 from ..results.record import Error, RowRecord
 from ..results.schemas import validator
@@ -29,13 +27,13 @@ from ..running.sessions import Sessions
 from ..running.settings import Settings
 from . import options, selection
 from .cancelling import Cancelling
+from .console import Console
 from .declaring import REFUSAL
 from .hooks import gathered
 from .masking import MaskedReports, given_secrets
 from .outcomes import Outcomes
 from .recorder import Recorder
 from .single import SinglePlugin
-from .terminal import uncaptured
 
 
 class Runner(SinglePlugin):
@@ -247,13 +245,7 @@ class Runner(SinglePlugin):
             Recorder.of(self._config).terminal.step(self._secrets.text(name))
 
     def _announce(self, message: str) -> None:
-        message = self._secrets.text(message)
-        with uncaptured(self._config):
-            if self._worker:
-                print(f"{self._worker}: {text.plain(message)}", file=sys.__stderr__, flush=True)
-            elif terminal := self._config.pluginmanager.get_plugin("terminalreporter"):
-                terminal.write_line(text.plain(message))
-                terminal.flush()
+        Console.of(self._config).announce(self._secrets.text(message))
 
     @contextmanager
     def _refusals(self, items: list[pytest.Item] | None = None) -> Iterator[None]:
