@@ -90,7 +90,7 @@ class Terminal:
             self._paragraph(
                 [f"If a finding is meant, accept it by its number: {text.plain(command)}"]
             )
-        verdict = f"{'Passed' if passed else 'Not passed'}, with {findings.counted(found)}."
+        verdict = f"{findings.verdict(found, passed=passed)}."
         self._paragraph([verdict], bold=True, **_colour("PASS" if passed else "FAIL"))
         if len(found) > _FIT_A_SCREEN:
             errors = {each.title: None for each in found if each.first.status == "FAIL"}

@@ -108,14 +108,14 @@ def numbered(records: Sequence[RowRecord]) -> list[Finding]:
     return [Finding(number, group) for number, group in enumerate(groups, start=1)]
 
 
-def counted(findings: Sequence[Finding]) -> str:
-    """``2 errors and 1 warning``, or ``no findings``."""
+def verdict(findings: Sequence[Finding], *, passed: bool) -> str:
+    """``Not passed, with 2 errors and 1 warning``"""
     counts = {
         severity: sum(finding.first.status == status for finding in findings)
         for status, severity in SEVERITIES.items()
     }
     said = [f"{count} {name}{'s' * (count != 1)}" for name, count in counts.items() if count]
-    return " and ".join(said) or "no findings"
+    return f"{'Passed' if passed else 'Not passed'}, with {' and '.join(said) or 'no findings'}"
 
 
 def _gravity(check: Check) -> tuple[bool, bool, bool]:
