@@ -7,11 +7,14 @@ from importlib import import_module
 
 from ..errors import InputError, LabError
 
-USAGE_ERROR = 4
-"""The exit code that pytest gives a usage error."""
+# The exit codes that pytest gives.
+INTERRUPTED, USAGE_ERROR = 2, 4
 
 _COMMANDS = {
-    "check": "run the lifecycle rows on an installer",
+    "check": "install, upgrade and uninstall an installer, and report its faults",
+    "inspect": "say what an installer is, and what it puts on a machine",
+    "accept": "write a run's findings into lab-matrix.json, so that later runs pass them",
+    "shell": "open a prompt on a machine where the product was just installed",
     "doctor": "say whether the lab is ready, and what would make it so",
     "sessions": "list TigerWinLab's open sessions, and close one that was left open",
     "report": "write a run's report.html again, from its saved records",
@@ -42,6 +45,9 @@ def main(arguments: list[str] | None = None) -> int:
     except (InputError, LabError) as error:
         print(f"ERROR: {error}", file=sys.stderr)
         return USAGE_ERROR
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return INTERRUPTED
 
 
 def program() -> int:
