@@ -37,7 +37,7 @@ class Lifecycle:
     """
 
     def __init__(self, row: Row, package: Package, references: References) -> None:
-        self.row, self.package, self._references = row, package, references
+        self.row, self.package, self.references = row, package, references
         self.successes = package.matrix.installer.success_exit_codes
         self.observer = Observer(row, package, references)
         expected = package.matrix.expected
@@ -63,7 +63,7 @@ class Lifecycle:
     ) -> Installation:
         """`attempt` the new version and `judge` it."""
         # Spare the row a wait that another row has shown to be in vain.
-        if scope in self._references.plain:
+        if scope in self.references.plain:
             self.reference(scope)
         return self.judge(
             self.attempt(step, *setup, over=over, scope=scope, folder=folder, conditions=conditions)
@@ -73,12 +73,12 @@ class Lifecycle:
         """Install the older version on a clean machine. Its own faults are not the question."""
         installed = self._require_install(self.attempt("previous", previous=True, folder=folder))
         if folder is None:
-            self._references.previous = self._references.previous or installed
+            self.references.previous = self.references.previous or installed
         return installed
 
     def previous_reference(self) -> Installation:
         """Return a plain install of the older version. If no row has made one, this starts over."""
-        return self._references.previous or self.install_previous()
+        return self.references.previous or self.install_previous()
 
     def downgrade(self, newer: Installation) -> Installation:
         """Run the older version over the newer. It may refuse in any way, even with a question."""
@@ -133,7 +133,7 @@ class Lifecycle:
 
     def reference(self, scope: Scope | None = None) -> Installation:
         """Return a plain install to compare with. If no row has made one, this starts over."""
-        record, references = self.row.record, self._references
+        record, references = self.row.record, self.references
         if scope not in references.plain:
             return self._require_install(self.attempt("reference", scope=scope))
         # This stays if that install ends the row, which then has run nothing of its own.
@@ -177,15 +177,15 @@ class Lifecycle:
             command = command.but(verbatim=" ".join([command.verbatim, *switches]))
         role = "previous installer" if previous else "installer"
         # With files in it beforehand, the root could not be told from a folder below it.
-        plain = self._references.plain.get(scope) if setup else None
+        plain = self.references.plain.get(scope) if setup else None
         root = folder or (plain.installation.root if plain else None)
         attempt = self.observer.observe(role, command, setup, over, root, conditions)
         if (
             not (setup or over or previous or folder or until or run_as != "job")
             and conditions == AS_IT_IS
         ):
-            self._references.plain.setdefault(scope, attempt)
-            self._references.made_by.setdefault(scope, self.row.record.row)
+            self.references.plain.setdefault(scope, attempt)
+            self.references.made_by.setdefault(scope, self.row.record.row)
         if over:
             self._installs_over.append(attempt.command)
         self.row.show_changes(step, attempt.changes)
@@ -197,7 +197,7 @@ class Lifecycle:
 
     def kept_working(self, failed: Attempt) -> list[Check]:
         """Check that a failed install over another has left that one in place."""
-        fresh = self._references.plain.get(None)
+        fresh = self.references.plain.get(None)
         if failed.on_clean_machine or not fresh or not self.observer.failed(failed.command):
             return []
         ignored = self.incidental(fresh.installation)
@@ -224,7 +224,7 @@ class Lifecycle:
         self.row.add(verify_install(installation, self._promise, [*self._users_own]), under=step)
         if not self.package.versions:
             self.row.untested("the registered version, since nothing states the release's")
-        hangs, plain = self._references.hangs, self._references.is_plain(installation)
+        hangs, plain = self.references.hangs, self.references.is_plain(installation)
         folders = installation.folders
         self._users_own |= try_product(self.row, self.package, folders, step, hangs, plain=plain)
 
@@ -265,7 +265,7 @@ class Lifecycle:
         return removal
 
     def _remove(self, installation: Installation, step: str, setup: Sequence[Probe]) -> Attempt:
-        command = self._uninstall_command(installation, step)
+        command = self.uninstall_command(installation, step)
         removal = self.observer.observe("uninstaller", command, setup, installation)
         self.row.show_changes(step, removal.installation.changes)
         if not removal.finished:
@@ -315,7 +315,7 @@ class Lifecycle:
         self.row.add(self.compared(found), under=step)
 
     def compared(self, found: Installation, counts: Callable[[Change], bool] = bool) -> list[Check]:
-        fresh, by_chance = self.reference(), self._references.by_chance
+        fresh, by_chance = self.reference(), self.references.by_chance
         if found.root and fresh.root and fold(found.root) != fold(fresh.root):
             # An upgrade may stay in the old version's folder.
             return relocation.as_plain(fresh, found, self.incidental(fresh))
@@ -351,13 +351,13 @@ class Lifecycle:
         delivered = worst(c for c in present if c.rule == "files.count") != "FAIL"
         if delivered and attempt.role == "installer":
             self.row.record.installed = True
-        if self._references.is_plain(installation):
-            self._references.survived.update(attempt.command.lacked)
-            self._references.works |= delivered
+        if self.references.is_plain(installation):
+            self.references.survived.update(attempt.command.lacked)
+            self.references.works |= delivered
         return installation
 
     def _require_same_root(self, attempt: Attempt, *, chosen: bool = False) -> None:
-        plain = self._references.plain.get(None)
+        plain = self.references.plain.get(None)
         if (
             attempt.on_clean_machine
             or not plain
@@ -377,7 +377,7 @@ class Lifecycle:
 
     def _ask_whose_fault(self, failed: Attempt, problems: Sequence[Check]) -> None:
         """End the row without a verdict if the lab may have caused these."""
-        references = self._references
+        references = self.references
         if not references.excuses(failed):
             return
         harm = seen_done(self.residue(failed.installation))
@@ -387,7 +387,7 @@ class Lifecycle:
             self.reference()
         self.observer.require(problems, references.excuses(failed))
 
-    def _uninstall_command(self, installation: Installation, step: str) -> Run:
+    def uninstall_command(self, installation: Installation, step: str) -> Run:
         technology, entry = self.package.installer.technology, installation.registration
         seconds = self.package.matrix.installer.timeout_minutes * 60
         registered = entry and technology.uninstall(entry, name=step, timeout_seconds=seconds)
