@@ -46,6 +46,7 @@ from .installers.wording import Wording
 from .labs.contract import Conditions, Machine
 from .labs.machine_lab import MachineLab
 from .lifecycle.attempts import Attempt
+from .lifecycle.files import Files
 from .lifecycle.steps import Lifecycle
 from .lifecycle.wizard_install import WizardInstall
 from .option import Option
@@ -64,6 +65,7 @@ __all__ = [
     "Check",
     "Conditions",
     "DeleteValue",
+    "Files",
     "HoldOpen",
     "Installation",
     "Installer",

@@ -1,14 +1,20 @@
 """The remedy that is shown with a finding."""
 
 from ..installers.technology import Technology
+from .catalogue import catalogue
 from .core import Check
 
 
 def advised(check: Check, technology: Technology) -> Check:
-    """Give a finding the catalogue's remedy, and after it the technology's own."""
-    check = check.advised(technology.kind)
-    own = technology.remedies.get(check.rule)
-    if not own or check.status == "PASS" or check.about != "installer":
+    """Give a finding its template's remedy; or the catalogue's, and then the technology's own."""
+    if check.status == "PASS" or check.about != "installer":
         return check
-    remedy = f"{check.remedy or ''} In {technology.title}: {own}".strip()
-    return check.model_copy(update={"remedy": remedy})
+    template, known = technology.template, catalogue().get(check.rule)
+    if template and (habit := template.advice(check.rule, check.subject or "")):
+        return check.model_copy(update={"remedy": habit})
+    parts = [check.advised(technology.kind).remedy]
+    if own := technology.remedies.get(check.rule):
+        parts.append(f"In {technology.title}: {own}")
+    if template and known and technology.kind in known.by_technology:
+        parts.append(f"With {template.name}, such instructions go into {template.hook}.")
+    return check.model_copy(update={"remedy": " ".join(filter(None, parts)) or None})

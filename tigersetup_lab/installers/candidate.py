@@ -13,6 +13,8 @@ from .technology import Technology
 if TYPE_CHECKING:
     from .program import Program
 
+_ELEVATING_VERB = (b"runas", "runas".encode("utf-16-le"))
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -47,6 +49,8 @@ class Candidate:
                 "version": program.strings.get("ProductVersion") or None,
                 "requires": program.required_platform,
                 "execution_level": program.execution_level,
+                "states_version": program.has_version,
+                "may_elevate_itself": any(map(self.program_holds, _ELEVATING_VERB)),
             } | facts
         return Installer(self.path, technology, **facts)
 

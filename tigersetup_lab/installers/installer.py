@@ -12,6 +12,7 @@ from ..evidence.paths import leaf
 from .file_names import windows_name
 from .releases import release_versions
 from .technology import Technology
+from .upgrade_plan import UpgradePlan
 
 ExecutionLevel = Literal["asInvoker", "highestAvailable", "requireAdministrator"]
 
@@ -32,6 +33,11 @@ class Installer:
     """An MSI's files, by name in lower case, that Windows leaves alone once a user edits them."""
     execution_level: ExecutionLevel | None = None
     """The rights that its manifest or an MSI's summary asks for; None if the file does not tell."""
+    may_elevate_itself: bool | None = False
+    """Whether it knows how to ask for more rights while it runs; None if that cannot be read."""
+    states_version: bool = True
+    """False for an executable with no version resource."""
+    upgrade_plan: UpgradePlan | None = None
     hidden_properties: Mapping[str, str] = field(default_factory=dict)
     """The properties that an MSI keeps out of its log, each with its default value or ``""``."""
 

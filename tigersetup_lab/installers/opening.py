@@ -28,6 +28,11 @@ def open_installer(
             "--lab-switch silent=/quiet, or in lab-matrix.json "
             '"installer": {"switches": {"silent": ["/quiet"]}}.'
         )
+    if not known.silent and known is not UNKNOWN and switches.silent is None:
+        raise InputError(
+            f"{path} is made with {known.title}, and has no switches that always make it silent. "
+            "Give those that its author documents: --lab-switch silent=SWITCHES."
+        )
     scopes: dict[Scope, list[str] | None] = {"machine": switches.machine, "user": switches.user}
     given: dict[str, Any] = {
         "silent": switches.silent,

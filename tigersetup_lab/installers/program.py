@@ -30,6 +30,8 @@ class Program:
         image.parse_data_directories([pefile.DIRECTORY_ENTRY["IMAGE_DIRECTORY_ENTRY_RESOURCE"]])
         self.strings = _version_strings(image)
         """Those of its version resource, such as ``ProductName``."""
+        self.has_version = hasattr(image, "VS_FIXEDFILEINFO")
+        self.sections = [s.Name.rstrip(b"\0").decode("latin-1") for s in image.sections]
         self.execution_level = _execution_level(image)
         self.required_platform = _required_platform(image)
 

@@ -15,7 +15,7 @@ from .technology import UNKNOWN, Technology
 # A path keeps one of the two slashes, and may have been made absolute.
 _URL = re.compile(r"(?:^|[/\\])([a-z][a-z\d+]+):[/\\]", re.IGNORECASE)
 _OTHER_FILES = {
-    b"PK\x03\x04": "a ZIP archive (an MSIX or a downloaded artifact?); unpack the installer first",
+    b"PK\x03\x04": "a ZIP archive (a downloaded artifact?); unpack the installer first",
     b"version https://git-lfs": "a Git LFS pointer; run `git lfs pull`",
 }
 

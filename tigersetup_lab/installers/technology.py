@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from ..evidence.commands import Run
 from ..evidence.paths import leaf
 from ..evidence.registry import Key, Scope
 from .sweeps import Sweep
+from .template import Template
 from .wording import Wording
 
 if TYPE_CHECKING:
@@ -57,6 +58,10 @@ class Technology:
     """Sets the wizard's ``{language}``. Without it, a wizard follows the display language."""
     remedies: Mapping[str, str] = field(default_factory=dict)
     """By a finding's code, advice that is shown after the catalogue's."""
+    template: Template | None = None
+    """The tool that wrote this installer's script."""
+    is_proved: bool = True
+    """False where the switches are from its maker's documentation, and were never run."""
     is_windows_installer: bool = False
     flushes_registry: bool = False
     """Whether it makes each registry change durable before it goes on."""
@@ -76,7 +81,10 @@ class Technology:
 
     def extend(self, package: "Package") -> "Package":
         """Return the package that rows get: this one, or a subclass that knows more."""
-        return package
+        if self.is_proved:
+            return package
+        caveat = f"the lab's switches for {self.title}, which come from its documentation alone"
+        return replace(package, caveats=[*package.caveats, caveat])
 
     def language_arguments(self, language: str | None) -> list[str]:
         return [word.replace("{language}", language) for word in self.language] if language else []

@@ -12,6 +12,7 @@ from ..sweeps import Sweep
 from ..technology import Technology
 from .sources import companions
 from .tables import Tables, long_name
+from .upgrade_facts import upgrade_plan
 
 _NO_ELEVATION = 8
 _PERMANENT = 16
@@ -62,6 +63,7 @@ def _installer(path: Path, tables: Tables, msi: Technology) -> Installer:
         msi,
         folder=[f"{folder}={{path}}"] if folder else [],
         scopes=_scopes(tables, msi),
+        wizard=[] if tables["Dialog"] else None,
         sweeps=tuple(_sweeps(tables, folder)),
     )
     unelevated = tables.word_count & _NO_ELEVATION
@@ -76,6 +78,7 @@ def _installer(path: Path, tables: Tables, msi: Technology) -> Installer:
         requires="ARM64" if tables.platform.lower() == "arm64" else None,
         spared_files=_spared_files(tables),
         execution_level="asInvoker" if unelevated else "requireAdministrator",
+        upgrade_plan=upgrade_plan(tables, folder),
         hidden_properties={name: properties.get(name) or "" for name in hidden},
     )
 

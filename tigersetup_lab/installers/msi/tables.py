@@ -13,6 +13,7 @@ Table = list[dict[str, Any]]
 _NAMES = (
     "Component",
     "CustomAction",
+    "Dialog",
     "Directory",
     "File",
     "InstallExecuteSequence",
@@ -30,6 +31,7 @@ class Tables:
         with path.open("rb") as file, pymsi.Package(file, strict=False) as package:
             self._tables = {name: list(package.get(name) or []) for name in _NAMES}
             self.word_count: int = package.summary.word_count() or 0
+            self.package_code: str = package.summary.uuid() or ""
             self.platform: str = package.summary.arch() or ""
         self.properties: dict[str, str] = {r["Property"]: r["Value"] for r in self["Property"]}
         self.directories = {row["Directory"]: row for row in self["Directory"]}
