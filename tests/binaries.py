@@ -45,7 +45,19 @@ def build(path, *imports, exports="work", bits=64):
     source = f"__declspec(dllexport) void {exports}(void) {{ {' '.join(calls)} }}"
     kind = [] if path.suffix == ".exe" else ["-shared"]
     entry = f"-Wl,-e{'_' * (bits == 32)}{exports}"
-    command = [f"{tools}-gcc", "-s", "-nostdlib", *kind, entry, "-o", path, "-xc", "-", "-xnone", *stubs]
+    command = [
+        f"{tools}-gcc",
+        "-s",
+        "-nostdlib",
+        *kind,
+        entry,
+        "-o",
+        path,
+        "-xc",
+        "-",
+        "-xnone",
+        *stubs,
+    ]
     _run(*command, input=source.encode())
     for stub in stubs:
         stub.unlink()

@@ -81,6 +81,7 @@ Section
   WriteRegStr SHCTX "Software\${NAME}" Version "${VERSION}"
   WriteRegStr SHCTX "${REGISTRATION}" DisplayName "${NAME}"
   WriteRegStr SHCTX "${REGISTRATION}" DisplayVersion "${VERSION}"
+  WriteRegStr SHCTX "${REGISTRATION}" Publisher "tigersetup-lab"
   WriteRegStr SHCTX "${REGISTRATION}" InstallLocation $INSTDIR
   WriteRegStr SHCTX "${REGISTRATION}" UninstallString '"$INSTDIR\uninstall.exe" /$Scope'
   WriteRegStr SHCTX "${REGISTRATION}" QuietUninstallString '"$INSTDIR\uninstall.exe" /$Scope /S'

@@ -30,7 +30,7 @@ def test_each_way_of_lacking_a_library_is_found(tmp_path):
 
     assert findings(tmp_path, "app.exe") == {
         **dict.fromkeys(["vcruntime140.dll", "astray.dll", "narrow.dll", "stale.dll"], "FAIL"),
-        **dict.fromkeys(["vulkan-1.dll", "libpq.dll", "zlib1.dll"], "WARN"),
+        **dict.fromkeys(["vulkan-1.dll", "libpq.dll, zlib1.dll"], "WARN"),
     }
 
 

@@ -23,8 +23,10 @@ def removal_at(sequence):
 
 LOWER, HIGHER = file("`Version` = '4.9.0.0'"), file("`Version` = '10.0.0.0'")
 REBUILT, LAST = file("`Version` = '5.0.0.0', `FileSize` = 99"), removal_at(6601)
-NEW_ID = ("UPDATE `Component` SET `ComponentId` = '{0A0A0A0A-0A0A-0A0A-0A0A-0A0A0A0A0A0A}' "
-"WHERE `Component` = 'app.exe'")
+NEW_ID = (
+    "UPDATE `Component` SET `ComponentId` = '{0A0A0A0A-0A0A-0A0A-0A0A-0A0A0A0A0A0A}' "
+    "WHERE `Component` = 'app.exe'"
+)
 
 
 @pytest.fixture(scope="module")

@@ -7,6 +7,8 @@ from support import check
 
 pytestmark = [pytest.mark.wine, pytest.mark.slow]
 
+UNSIGNED = {("signature.missing", "the installer")}
+
 
 def rows(*names):
     return f"--lab-rows={','.join(names)}"
@@ -42,13 +44,19 @@ def test_cpack(tmp_path):
         "wizard": set(),
     }
     assert outcome.exit_code == 1
+    assert "CPack's template leaves" in outcome.checks("clean", "WARN")[0]["remedy"]
+
+
+def test_stock_cpack_has_only_warnings(tmp_path):
+    outcome = check(tmp_path, toolchains.cpack() / "Notes-2.0.0.exe", rows("clean", "files"))
+    assert found(outcome)["files"] == UNSIGNED | {("version.resource", "the installer")}
+    assert outcome.exit_code == 0
 
 
 def test_pynsist(tmp_path):
     outcome = check(
         tmp_path,
         *both_versions(toolchains.pynsist(), ".exe"),
-        "--lab-switch=folder=/INSTDIR={path}",
         rows("upgrade", "spaced-folder", "locked-file", "killed", "per-user"),
     )
     assert found(outcome) == {
@@ -81,9 +89,9 @@ def test_cx_freeze(tmp_path):
 
 def test_distutils(tmp_path):
     installer = toolchains.distutils() / "Notes-2.0.0.msi"
-    outcome = check(tmp_path, installer, rows("clean", "killed", "per-user"))
+    outcome = check(tmp_path, installer, rows("clean", "killed", "per-user", "wizard"))
     # Only its wizard offers "just for me", so there is no per-user row to fail.
-    assert found(outcome) == {"clean": set(), "killed": set()}
+    assert found(outcome) == {"clean": set(), "killed": set(), "wizard": set()}
     assert outcome.exit_code == 0
 
 
@@ -114,8 +122,8 @@ def test_vigembus_is_not_blamed_for_a_driver_that_wine_cannot_remove(tmp_path):
 
 def test_squirrel_gets_no_verdict(tmp_path):
     installer = toolchains.squirrel() / "Setup.exe"
-    outcome = check(tmp_path, installer, "--lab-switch=silent=--silent", rows("clean"))
-    # Elevated, Setup.exe has Explorer start it again; and all its work is done by a .NET program.
+    outcome = check(tmp_path, installer, rows("clean"))
+    # All its work is done by a .NET program.
     assert outcome.statuses == {"clean": "SKIP"}
-    assert outcome.record("clean")["skip"]["lacking"] == "lab"
+    assert outcome.record("clean")["skip"]["reason"].startswith("the lab lacks the .NET Framework")
     assert outcome.exit_code == 1

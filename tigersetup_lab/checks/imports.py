@@ -64,7 +64,17 @@ def the_rest_loads(
 ) -> Iterator[Verdict]:
     lacks = _Loader(binaries.found, installation, supplies).lacks
     told = {lack.library for lack in lacks if lack.stops_product}
-    return _told([lack for lack in lacks if lack.library not in told], installation)
+    rest = [lack for lack in lacks if lack.library not in told]
+    yield from _told([lack for lack in rest if source_of(lack.library)], installation)
+    # A toolkit such as Qt brings dozens of plug-ins for what few machines have.
+    others = [lack for lack in rest if not source_of(lack.library)]
+    names = sorted({lack.library for lack in others})
+    if len(names) > 1:
+        importers = sorted({installation.folders.portable(lack.importer) for lack in others})
+        expected = f"the libraries that {listed(importers, 3)} import"
+        yield fault(expected, f"no usable {listed(names, 20)}", subject=listed(names, 3))
+    else:
+        yield from _told(others, installation)
 
 
 def main_programs(binaries: Mapping[str, Binary], installation: Installation) -> set[str]:
