@@ -35,7 +35,7 @@ def protected_writes(installation: Installation) -> list[str]:
 def asks_for_rights(installer: Installer, installation: Installation) -> Verdict:
     """For an install that was made with no more rights than the installer asks for."""
     if written := protected_writes(installation):
-        found = f"that it asks for {_asked(installer)}, and writes {listed(written, 3)}"
+        found = f"that it asks for no elevation, and writes {listed(written, 3)}"
         if installer.may_elevate_itself is None:
             return unproved(
                 f"It may elevate itself; otherwise it is a fault {found}.", subject=_SUBJECT
@@ -44,7 +44,7 @@ def asks_for_rights(installer: Installer, installation: Installation) -> Verdict
     return holds(
         installation.registration,
         "an install that works with the rights that it asks for",
-        f"that it asks for {_asked(installer)}, and installs nothing for a standard user",
+        "that it asks for no elevation, and installs nothing for a standard user",
         subject=_SUBJECT,
     )
 
@@ -58,9 +58,3 @@ def needs_its_rights(installation: Installation) -> Verdict:
         "an install into the profile alone, which will be that administrator's",
         subject=_SUBJECT,
     )
-
-
-def _asked(installer: Installer) -> str:
-    if installer.technology.is_windows_installer:
-        return "no elevation"
-    return f"the level {installer.execution_level}"

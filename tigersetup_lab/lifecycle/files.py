@@ -74,17 +74,13 @@ class Files:
             row.add(rights.needs_its_rights("rights.needless", installed))
         elif not (level and rights.protected_writes(installed)):
             return
+        elif level == "highestAvailable":
+            row.untested("the install by a standard user, whom Windows does not ask to elevate it")
         elif installer.may_elevate_itself or technology.wizard_asks_scope:
             row.untested("that the installer elevates itself when a standard user starts it")
         elif technology.is_windows_installer or installer.may_elevate_itself is None:
             row.add(rights.asks_for_rights("rights.missing", installer, installed))
         else:
-            self._try_as_standard_user()
-
-    def _try_as_standard_user(self) -> None:
-        """It may install elsewhere when it finds that it is no administrator."""
-        lifecycle, installer = self._lifecycle, self._package.installer
-        second = lifecycle.attempt("standard-user", run_as="interactiveUser")
-        # At that level an administrator is asked for consent, so it may turn others away.
-        if not (installer.execution_level == "highestAvailable" and lifecycle.refused(second)):
-            self._row.add(rights.asks_for_rights("rights.missing", installer, second.installation))
+            # It may install elsewhere when it finds that it is no administrator.
+            second = self._lifecycle.attempt("standard-user", run_as="interactiveUser")
+            row.add(rights.asks_for_rights("rights.missing", installer, second.installation))
