@@ -19,12 +19,14 @@ from .checks.disturbance import (
     unless_msi_recovers,
 )
 from .checks.maintenance import one_version, restored
+from .checks.privilege import no_decoy_started
 from .checks.registration import one_entry
 from .checks.relocation import as_plain, default_unnamed, in_folder, profile_whole
 from .checks.siblings import places_for_siblings, siblings_kept
 from .errors import LabError
 from .evidence.base import Missing, Observed, Probe, Upload
 from .evidence.commands import Run, Until
+from .evidence.decoys import PlantDecoys, ReadDecoys
 from .evidence.files import (
     HoldOpen,
     Inventory,
@@ -80,8 +82,10 @@ __all__ = [
     "Option",
     "Package",
     "PackageTrait",
+    "PlantDecoys",
     "Probe",
     "Quirks",
+    "ReadDecoys",
     "ReadFile",
     "ReadKey",
     "ReadShortcut",
@@ -116,6 +120,7 @@ __all__ = [
     "in_folder",
     "judge",
     "judge_each",
+    "no_decoy_started",
     "no_dialog",
     "one_entry",
     "one_version",

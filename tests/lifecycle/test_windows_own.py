@@ -12,7 +12,6 @@ def test_the_systems_own_places_hold_other_products_things(tmp_path):
     drives = rf"{classes}\{{4D36E965-E325-11CE-BFC1-08002BE10318}}"
     install = rf"""
     WriteRegStr HKLM {drives} UpperFilters appfilter
-    WriteRegStr HKCU "Console\App Shell" FaceName Consolas
     WriteRegStr HKU .DEFAULT\Software\App Port 80
     """
     uninstall = r"""
@@ -22,7 +21,6 @@ def test_the_systems_own_places_hold_other_products_things(tmp_path):
     """
     assert set(found(tmp_path, "clean", install=install, uninstall=uninstall)) == {
         rf"leftover.key  HKLM\{drives}",
-        r"leftover.key  HKCU\Console\App Shell",
         r"leftover.key  HKU\.Default\Software\App",
         r"damage.lost  %TEMP%\Neighbour Editor recovery.txt",
         r"damage.lost  %SYSTEMROOT%\Installer\Neighbour Editor\editor.ico",
@@ -91,16 +89,16 @@ def test_an_msi_may_own_a_new_file_type_but_only_offer_to_open_another(tmp_path)
 
 def test_what_wine_only_pretends_is_a_warning_and_excuses_nothing(tmp_path):
     install = r"""
-    ExecWait 'schtasks /create /tn App /sc daily /tr "$INSTDIR\app.exe"'
-    WriteRegStr HKCU Software\App Left behind
+    ExecWait 'net localgroup AppUsers /add'
+    WriteRegStr HKLM System\App Left behind
     """
-    uninstall = "ExecWait 'netsh advfirewall firewall delete rule name=App'"
+    uninstall = "ExecWait 'netsh http delete urlacl url=http://+:80/'"
     outcome = check(
         tmp_path, nsis(tmp_path, install=install, uninstall=uninstall), "--lab-rows=clean"
     )
-    assert set(findings(outcome)) == {r"leftover.key  HKCU\Software\App"}
+    assert set(findings(outcome)) == {r"leftover.key  HKLM\System\App"}
     warned = " ".join(findings(outcome, "WARN"))
-    assert "lab.pretended  its scheduled tasks" in warned
+    assert "lab.pretended  its net commands" in warned
     assert "lab.pretended  its netsh commands" in warned
 
 

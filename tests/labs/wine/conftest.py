@@ -23,7 +23,7 @@ def ask(wine_lab, tmp_path):
         lease = Lease("tests", baseline, policy, Conditions(**conditions))
         run = wine_lab.run(Job("test", probes), lease, tmp_path)
         assert run.status == "OK", run.message
-        seen = Observations(probes, run.document.result.answers)
+        seen = Observations(probes, run.document.result.answers, wine_lab.quirks)
         seen.document = run.document
         return seen
 

@@ -48,7 +48,8 @@ def test_a_timeout_ends_the_whole_tree(ask):
         """,
         timeout_seconds=3,
     )
-    tasks = Run(name="tasks", executable="wmic", arguments=["process", "get", "name"])
+    wmic = r"C:\windows\system32\wine\wmic.exe"
+    tasks = Run(name="tasks", executable=wmic, arguments=["process", "get", "name"])
     seen = ask(command, tasks)
     assert (seen[command].end, seen[command].exit_code) == ("timeout", None)
     assert seen[tasks].stdout.replace("\0", "").count("python.exe") == 1, "only the agent"

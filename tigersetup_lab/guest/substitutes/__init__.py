@@ -14,7 +14,11 @@ from importlib import import_module
 _MODULES = {
     "findstr": "text",
     **dict.fromkeys(("taskkill", "tasklist"), "processes"),
-    **dict.fromkeys(("net", "schtasks", "timeout", "wmic"), "partial"),
+    **dict.fromkeys(("net", "timeout", "wmic"), "partial"),
+    **dict.fromkeys(("cacls", "icacls"), "permissions"),
+    "certutil": "certificates",
+    "netsh": "firewall",
+    "schtasks": "tasks",
 }
 _DECIDES_BY_EXIT_CODE = r"(?is)\bif\b.*\bexit\b"
 
@@ -35,6 +39,19 @@ def main(name: str, exit_code: int) -> int:
     # program run?". Told no, an installer carries on by other means.
     asks = name == "powershell" and re.search(_DECIDES_BY_EXIT_CODE, " ".join(arguments))
     return 1 if asks else exit_code
+
+
+def options(
+    arguments: list[str], with_values: tuple[str, ...], alone: tuple[str, ...]
+) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {name: [] for name in (*with_values, *alone)}
+    words = iter(arguments)
+    for word in words:
+        name, _, value = word[1:].partition(":")
+        if (name := name.lower()) not in found:
+            raise Unsupported
+        found[name].append(name if name in alone else value or next(words, ""))
+    return found
 
 
 def say(text: str) -> None:

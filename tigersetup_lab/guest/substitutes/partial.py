@@ -16,13 +16,6 @@ def net(arguments: list[str]) -> int:
     raise Unsupported
 
 
-def schtasks(arguments: list[str]) -> int:
-    """Wine keeps a task that is defined in XML as a file, which a snapshot can see."""
-    if {"/xml", "/delete"} & {word.lower() for word in arguments}:
-        _wines("schtasks", arguments)
-    raise Unsupported
-
-
 def timeout(arguments: list[str]) -> int:
     seconds = [word for word in " ".join(arguments).replace(":", " ").split() if word.isdecimal()]
     if not seconds:

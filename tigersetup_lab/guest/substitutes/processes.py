@@ -7,7 +7,7 @@ import sys
 from ctypes import wintypes
 
 from ..win32 import kernel32, library
-from . import Unsupported, say
+from . import Unsupported, options, say
 
 _TERMINATE, _QUERY_LIMITED_INFORMATION, _SNAPSHOT_OF_PROCESSES = 0x1, 0x1000, 0x2
 _WM_CLOSE = 0x10
@@ -25,9 +25,9 @@ class _Process(ctypes.Structure):
 
 
 def tasklist(arguments: list[str]) -> int:
-    options = _options(arguments, with_values=("fi", "fo"), alone=("nh",))
-    style = (options["fo"] or ["table"])[-1].lower()
-    found = [process for process in _processes() if _passes(process, options["fi"])]
+    given = options(arguments, with_values=("fi", "fo"), alone=("nh",))
+    style = (given["fo"] or ["table"])[-1].lower()
+    found = [process for process in _processes() if _passes(process, given["fi"])]
     rows = [(process.name, str(process.id), "Console", "1", "0 K") for process in found]
     if not rows:
         say("INFO: No tasks are running which match the specified criteria.")
@@ -38,43 +38,30 @@ def tasklist(arguments: list[str]) -> int:
         layout = (
             '"{}","{}","{}","{}","{}"' if style == "csv" else "{:25.25} {:>8} {:16} {:>11} {:>12}"
         )
-        for row in rows if options["nh"] else [_COLUMNS, *rows]:
+        for row in rows if given["nh"] else [_COLUMNS, *rows]:
             say(layout.format(*row))
     return 0
 
 
 def taskkill(arguments: list[str]) -> int:
-    options = _options(arguments, with_values=("fi", "im", "pid"), alone=("f", "t"))
-    named = [f"imagename eq {name}" for name in options["im"]]
-    named += [f"pid eq {number}" for number in options["pid"]]
-    if not named and not options["fi"]:
+    given = options(arguments, with_values=("fi", "im", "pid"), alone=("f", "t"))
+    named = [f"imagename eq {name}" for name in given["im"]]
+    named += [f"pid eq {number}" for number in given["pid"]]
+    if not named and not given["fi"]:
         raise Unsupported
     running = _processes()
     chosen = [
         process.id
         for process in running
-        if _passes(process, options["fi"])
+        if _passes(process, given["fi"])
         and (not named or any(_passes(process, [name]) for name in named))
     ]
     if not chosen:
-        return 0 if options["fi"] else _NOT_FOUND
-    for parent in chosen if options["t"] else ():
+        return 0 if given["fi"] else _NOT_FOUND
+    for parent in chosen if given["t"] else ():
         chosen += [p.id for p in running if p.parent == parent and p.id not in chosen]
-    ended = [_terminate(number) if options["f"] else _ask_to_close(number) for number in chosen]
+    ended = [_terminate(number) if given["f"] else _ask_to_close(number) for number in chosen]
     return 0 if all(ended) else 1
-
-
-def _options(
-    arguments: list[str], with_values: tuple[str, ...], alone: tuple[str, ...]
-) -> dict[str, list[str]]:
-    options: dict[str, list[str]] = {name: [] for name in (*with_values, *alone)}
-    words = iter(arguments)
-    for word in words:
-        name, _, value = word[1:].partition(":")
-        if (name := name.lower()) not in options:
-            raise Unsupported
-        options[name].append(name if name in alone else value or next(words, ""))
-    return options
 
 
 def _passes(process: _Process, filters: list[str]) -> bool:

@@ -12,7 +12,7 @@ from ...errors import LabError
 from ...evidence.snapshot import FOLDER
 from ...guest.context import HOME_NAME
 from ...locations import cached
-from . import disk, fonts, seed, windows_defaults, workarounds
+from . import access_calls, disk, fonts, seed, windows_defaults, workarounds
 from .hives import Hive, blocks
 from .host import INSTALL_COMMAND, Host
 from .sandbox import Sandbox
@@ -22,7 +22,7 @@ SHARES = ("python", "agent/guest", "fixtures", "inbox")
 CONTROL_SET = r"HKLM\System\CurrentControlSet"
 SHAPED_BY = (
     *("disk", "fonts", "hives", "image", "sandbox", "seed", "windows_defaults", "workarounds"),
-    *("reaper", "registrations", "substitutes", "../seed"),
+    *("access_calls", "reaper", "registrations", "substitutes", "../seed"),
 )
 """The modules and packages beside this one whose change calls for a new image."""
 _BUILD_SECONDS = 900
@@ -92,6 +92,7 @@ def _build(folder: Path, host: Host, announce: Callable[[str], None]) -> None:
     windows_defaults.complete(drive)
     workarounds.allow_user_programs(drive)
     workarounds.quote_pipe_files(drive)
+    access_calls.record(drive)
     fonts.install(host.wine, drive)
     (drive / HOME_NAME / "agent").mkdir()
     for share in SHARES:

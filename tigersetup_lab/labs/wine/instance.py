@@ -10,6 +10,7 @@ from typing import Any
 
 from ...capabilities import Capability
 from ...errors import LabError
+from ...evidence.access import ReadAccess
 from ...evidence.base import Probe, Upload
 from ...evidence.commands import Run, Until
 from ...evidence.files import ReadFile, ReadShortcut, Shortcut, Stage
@@ -37,6 +38,8 @@ _THEME = r"Software\Microsoft\Windows\CurrentVersion\Themes\Personalize"
 
 _BOOT = f"""
 cd "$WINEPREFIX"
+# Wine derives who may write to a file from its mode.
+umask 022
 for hive in {" ".join(HIVE_FILES.values())}; do
     [ -s "$SETUP/$hive" ] && cat "$SETUP/$hive" >>$hive
 done
@@ -185,14 +188,17 @@ class Instance:
         return measured | {"network": network}
 
     def perform(self, probe: Probe) -> Answer:
-        if not isinstance(probe, TakeSnapshot | ReadFile):
+        if not isinstance(probe, TakeSnapshot | ReadFile | ReadAccess):
             self._latest = None
         if isinstance(probe, TakeSnapshot):
             self._latest = self._latest or self._snapshot()
             return {"value": self._latest}
         if isinstance(probe, Run | StartWizard | AnswerPages | EndWizard):
             return self._command(probe)
-        return self._agent.exchange(probe.request(), getattr(probe, "timeout_seconds", 0))
+        request = probe.request()
+        if isinstance(probe, ReadAccess):
+            request["kind"] = "wine.access_lists.read"
+        return self._agent.exchange(request, getattr(probe, "timeout_seconds", 0))
 
     def put(self, upload: Upload) -> None:
         waiting = self._folder / "inbox" / str(len(self._staged))
@@ -229,7 +235,8 @@ class Instance:
             answer["value"] |= {"lacked": lacked, "unseen": missing_features.pretended(log)}
             if answer["value"].get("end") != "triggered":
                 folders = workarounds.chosen_folders(answer["value"].get("command_line", ""))
-                self._agent.ask("msi_cache.amend", properties=folders)
+                if packages := self._agent.ask("msi_cache.amend", properties=folders):
+                    self._agent.ask("wine.msi_permissions.apply", packages=packages)
                 self._agent.ask("shortcuts.amend")
         return answer
 

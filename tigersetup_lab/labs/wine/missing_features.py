@@ -13,7 +13,7 @@ _NET, _DRIVER = "the .NET Framework", "a kernel driver"
 # What these were to change shows in no snapshot, so they can explain nothing that is seen.
 _WITHOUT_TRACE = (
     "auditpol|bcdedit|cacls|checknetisolation|cmdkey|compact|gpupdate|icacls|ie4uinit|lodctr"
-    "|logman|mofcomp|net|netsh|powercfg|secedit|shutdown|takeown|unlodctr|wevtutil"
+    "|logman|mofcomp|net|netsh|powercfg|schtasks|secedit|shutdown|takeown|unlodctr|wevtutil"
 )
 # msiexec opens the assembly cache for every package, and any C runtime may say goodbye.
 _NO_USE_OF_NET = "Dll(?:Main|CanUnloadNow)|LoadLibraryShim|CorExitProcess|get_|runtimehost_"
@@ -29,7 +29,8 @@ _SIGNS = [
         (r"^substitute:powershell:", "lacked", Capability.POWERSHELL.value),
         (rf"^substitute:(?:{'|'.join(NET_TOOLS)}):", "lacked", _NET),
         (r"^substitute:(?:pnputil|fltmc):", "lacked", _DRIVER),
-        (r"^substitute:schtasks:", "unseen", "its scheduled tasks"),
+        (r"^substitute:schtasks:.*[-/](?:create|delete)'", "unseen", "its scheduled tasks"),
+        (r"^substitute:netsh:\['(?:adv|fi|-f|exec)(?!.*'group=)", "unseen", "its firewall rules"),
         (
             r"^substitute:certutil:.*[-/](?:(?:add|del)store|importpfx)'",
             "unseen",
@@ -53,20 +54,16 @@ _SIGNS = [
         # So an elevated program has the desktop start another with the user's own rights.
         (r":explorer:\w+_QueryActiveShellView", "lacked", "an Explorer that is not elevated"),
         (r"fixme:hnetcfg:", "unseen", "its firewall rules"),
-        (
-            r"fixme:(?:taskschd|mstask):|:taskschd:\w+_(?:Register|Delete)",
-            "unseen",
-            "its scheduled tasks",
-        ),
+        (r"fixme:(?:taskschd|mstask):", "unseen", "its scheduled tasks"),
         (r"fixme:loadperf:", "unseen", "its performance counters"),
         (r"fixme:sc:", "unseen", "some of its sc commands"),
         (r"fixme:(fsutil|whoami|wusa):", "lacked", "a working {}.exe"),
     )
 ]
-_COMPLAINING = "difxapi fsutil hnetcfg loadperf mstask newdev sc setupapi whoami wusa"
+_COMPLAINING = "difxapi fsutil hnetcfg loadperf mstask newdev sc setupapi taskschd whoami wusa"
 WINEDEBUG = ",".join(
     (
-        "-all,err+all,+mscoree,+taskschd,trace+explorer",
+        "-all,err+all,+mscoree,trace+explorer",
         *(f"fixme+{name}" for name in _COMPLAINING.split()),
     )
 )

@@ -5,18 +5,16 @@ Some Wines save them in the registry, where they would look like the program's l
 """
 
 import base64
-import hashlib
 import re
 from functools import cached_property
 from pathlib import Path
 
 from ...evidence.paths import inside
+from ...guest import certificate
 from .hives import Values
 
 _STORE = r"HKLM\Software\Microsoft\SystemCertificates\Root\Certificates"
 _BUNDLE = Path("/etc/ssl/certs/ca-certificates.crt")
-# A blob is a list of properties. The certificate's has this header, and then its length.
-_CERTIFICATE = bytes.fromhex("2000000001000000")
 
 
 class RootCertificates:
@@ -34,7 +32,5 @@ class RootCertificates:
         blob = values.get("Blob")
         if not (blob and blob.type == "REG_BINARY" and inside(key, _STORE)):
             return False
-        rest = bytes.fromhex(blob.text).partition(_CERTIFICATE)[2]
-        certificate = rest[4 : 4 + int.from_bytes(rest[:4], "little")]
-        thumbprint = hashlib.sha1(certificate, usedforsecurity=False).hexdigest()
-        return bool(certificate) and key.lower().endswith(thumbprint) and certificate in self._known
+        held = certificate.in_blob(bytes.fromhex(blob.text))
+        return bool(held and key.upper().endswith(held.thumbprint) and held.encoded in self._known)

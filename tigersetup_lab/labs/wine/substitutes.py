@@ -19,8 +19,11 @@ NET_TOOLS = (
     *("servicemodelreg", "vbc"),
 )
 # Wine's do part of the job, a different part in each version, and say little of the rest.
-_PARTIAL = ("findstr", "lodctr", "net", "schtasks", "taskkill", "tasklist", "unlodctr", "wmic")
-_STILL_USED = ("net.exe", "schtasks.exe", "wbem/wmic.exe")
+_PARTIAL = (
+    *("cacls", "certutil", "findstr", "icacls", "lodctr", "net", "netsh", "schtasks", "taskkill"),
+    *("tasklist", "unlodctr", "wmic"),
+)
+_STILL_USED = ("net.exe", "wbem/wmic.exe")
 # Windows has these too. A Wine that has a working one keeps it.
 _WINDOWS_TOOLS = (
     *("auditpol", "bcdedit", "bitsadmin", "checknetisolation", "choice", "cmdkey", "compact"),

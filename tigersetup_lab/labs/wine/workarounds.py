@@ -19,7 +19,9 @@ USER_KEYS: Keys = {
     r"Software\Microsoft\Windows\CurrentVersion\Explorer\User Shell Folders": {
         f"{{{folder}}}": expandable(path) for folder, path in _USER_PROGRAMS.items()
     },
-    r"Software\Wine\DllOverrides": dict.fromkeys(("shell32", "cmd.exe"), "native,builtin"),
+    r"Software\Wine\DllOverrides": dict.fromkeys(
+        ("advapi32", "shell32", "cmd.exe"), "native,builtin"
+    ),
     # There is no window manager. Wine would leave the title bars to it, and wait 2 s for it to
     # confirm that a window has closed.
     r"Software\Wine\X11 Driver": {"Decorated": "N", "Managed": "N"},
@@ -49,7 +51,7 @@ def allow_user_programs(drive: Path) -> None:
                 )
                 content = content.replace(refused, allowed, 1)
         if content != original:
-            _adopt(library, content)
+            adopt(library, content)
 
 
 def quote_pipe_files(drive: Path) -> None:
@@ -60,10 +62,10 @@ def quote_pipe_files(drive: Path) -> None:
     bare, quoted = (text.encode("utf-16-le") for text in ("%s > %s\0", '%s >"%s\0'))
     for program in drive.glob("windows/sys*/cmd.exe"):
         if bare in (content := program.read_bytes()):
-            _adopt(program, content.replace(bare, quoted))
+            adopt(program, content.replace(bare, quoted))
 
 
-def _adopt(file: Path, content: bytes) -> None:
+def adopt(file: Path, content: bytes) -> None:
     """Without its mark, Wine takes the file for the machine's own, and loads it as it is."""
     file.write_bytes(content.replace(_BUILTIN_MARK, bytes(len(_BUILTIN_MARK)), 1))
 
