@@ -5,9 +5,10 @@ from binaries import as_installed, build
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tigersetup_lab.checks.imports import Supplies, programs_load, the_rest_loads
+from tigersetup_lab.checks.imports import Supplies, installer_loads, programs_load, the_rest_loads
 from tigersetup_lab.checks.windows_libraries import windows_has
 from tigersetup_lab.evidence.registry import VARIABLES, Value
+from tigersetup_lab.installers.recognise import recognise
 
 
 def findings(folder, *shortcuts, supplies=None, keys=None):
@@ -67,6 +68,24 @@ def test_a_runtime_may_come_from_elsewhere_and_a_debug_build_may_not(tmp_path):
     assert findings(tmp_path, supplies=Supplies(["Other.exe"])) == debug | {"msvcp140.dll": "FAIL"}
     offline = Supplies(went_without=["the Internet"])
     assert findings(tmp_path, supplies=offline) == debug | {"msvcp140.dll": "WARN"}
+
+
+def test_a_dot_net_program_needs_its_runtime(tmp_path):
+    build(tmp_path / "app.exe")
+    (tmp_path / "app.runtimeconfig.json").write_text("{}")
+    assert findings(tmp_path) == {"hostfxr.dll": "FAIL"}
+    assert findings(tmp_path, supplies=Supplies(["windowsdesktop-runtime-8.0.exe"])) == {}
+
+    build(tmp_path / "hostfxr.dll")
+    assert findings(tmp_path) == {}
+
+
+def test_the_installer_itself_may_need_a_runtime(tmp_path):
+    installer = recognise(build(tmp_path / "setup.exe", "KERNEL32.dll", "VCRUNTIME140.dll"))
+
+    [check] = installer_loads("import.missing", installer.imports)
+
+    assert (check.status, check.subject) == ("FAIL", "vcruntime140.dll")
 
 
 @pytest.mark.parametrize("library", ["vcruntime140", "msvcr120", "d3dx9_43", "xinput1_3", "wpcap"])

@@ -45,6 +45,14 @@ def old(tmp_path_factory):
         ([HIGHER, NEW_ID, LAST], "will delete it"),
         ([HIGHER, LAST], None),
         ([REBUILT], None),
+        (
+            [
+                LOWER,
+                "UPDATE `Directory` SET `DefaultDir` = 'App 2' WHERE `Directory` = 'INSTALLDIR'",
+            ],
+            None,
+        ),
+        ([HIGHER, NEW_ID, LAST, "DROP TABLE `Upgrade`"], None),
         ([HIGHER, NEW_ID], None),
         ([LOWER, removal_at(750)], None),
         ([LOWER, insert("Property", Property="REINSTALLMODE", Value="amus")], None),

@@ -226,7 +226,38 @@ def a_stray_is_in_the_folder(folder, check):
     folder["files"]["stray.dll"] = {"bytes": 1, "sha256": OTHER_HASH}
 
 
+@snapshot
+def the_publisher_is_unnamed(machine, check):
+    for values in _registrations(machine).values():
+        values.pop("Publisher", None)
+
+
+binaries = spoils("binaries.read")
+
+
+@binaries
+def programs_lack_a_runtime(read, check):
+    for binary in read["found"].values():
+        binary["imports"] = ["vcruntime140.dll"]
+
+
+@binaries
+def programs_may_load_a_runtime(read, check):
+    for binary in read["found"].values():
+        binary["delayed"] = ["vcruntime140.dll"]
+
+
+@binaries
+def signatures_are_noise(read, check):
+    for binary in read["found"].values():
+        binary.update(signature="AAAA", digest=OTHER_HASH)
+
+
 MEANT_FOR = {
+    "import.missing": programs_lack_a_runtime,
+    "import.optional": programs_may_load_a_runtime,
+    "registration.publisher": the_publisher_is_unnamed,
+    "signature.broken": signatures_are_noise,
     "converge.different": files_have_other_content,
     "converge.extra": strays_appear,
     "damage.changed": a_neighbour_is_lost_and_another_changed,

@@ -256,7 +256,7 @@ def _fails(check):
         return False
     known = catalogue().get(check.rule)
     only_warns = check.rule in ONLY_WARNS or (known and known.severity == "warning")
-    return check.status == "FAIL" or bool(only_warns and check.status == "WARN")
+    return check.status == "FAIL" or bool(only_warns and (check.status == "WARN" or check.accepted))
 
 
 def _verdicts(record):

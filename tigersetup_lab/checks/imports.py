@@ -20,6 +20,7 @@ from .windows_libraries import source_of, windows_has
 _PROCESSORS = {0x14C: "32-bit", 0x8664: "64-bit"}
 _STARTED = (r"*\CurrentVersion\Run\*", r"*\Services\*\ImagePath", r"*\shell\*\command\(default)")
 _APP_PATH = r"*\CurrentVersion\App Paths\*\Path"
+_DOT_NET = "hostfxr.dll"
 _SCRIPTS = (".bat", ".cmd", ".ps1", ".vbs")
 
 
@@ -50,7 +51,7 @@ def programs_load(
     lacks = _Loader(binaries.found, installation, supplies).lacks
     for verdict in _told([lack for lack in lacks if lack.stops_product], installation):
         source = source_of(verdict.subject or "")
-        if supplies.went_without and source and source.installer != "(?!)":
+        if supplies.went_without and source and source.installer:
             doubt = f"The installer may fetch it with {listed(supplies.went_without)}"
             verdict = unproved(
                 f"{verdict.message} {doubt}, which the lab lacks.", subject=verdict.subject
@@ -75,6 +76,15 @@ def the_rest_loads(
         yield fault(expected, f"no usable {listed(names, 20)}", subject=listed(names, 3))
     else:
         yield from _told(others, installation)
+
+
+@judge_each("The installer needs only Windows' own libraries.")
+def installer_loads(libraries: Iterable[str]) -> Iterator[Verdict]:
+    for name in libraries:
+        if not windows_has(name):
+            yield fault(
+                f"{name} for the installer itself", "it not in a clean Windows", subject=name
+            )
 
 
 def main_programs(binaries: Mapping[str, Binary], installation: Installation) -> set[str]:
@@ -160,6 +170,12 @@ class _Loader:
     def _load(self, program: str, is_main: bool, starts_alone: bool) -> Iterator[_Lack]:
         home, waiting, seen = fold(parent(program)), [program], {program}
         searched = {home, *self._searched, *self._assemblies.get(home, ())}
+        # A .NET program's starter finds its runtime by itself, in the product or on the machine.
+        is_dot_net = self._installation.exists(f"{program[:-4]}.runtimeconfig.json")
+        if is_dot_net and not (_DOT_NET in self._by_name or self._given(_DOT_NET)):
+            yield _Lack(
+                _DOT_NET, program, self._instead(_DOT_NET, self._binaries[program]), is_main
+            )
         while waiting:
             binary = self._binaries[path := waiting.pop()]
             self._reached.add(path)
@@ -189,7 +205,7 @@ class _Loader:
         """Whether it is there, though it is none of the product's libraries that were read."""
         if windows_has(name) or name in self._unread:
             return True
-        if not (source := source_of(name)):
+        if not ((source := source_of(name)) and source.installer):
             return False
         packed = name in self._supplies.packed and name not in self._by_name
         return packed or bool(re.search(source.installer, self._runtimes, re.IGNORECASE))

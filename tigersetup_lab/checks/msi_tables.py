@@ -31,23 +31,23 @@ def files_replaced(
 ) -> Iterator[Verdict]:
     given = [word.partition("=")[2] for word in arguments if word.startswith("REINSTALLMODE=")]
     mode = [new.reinstall_mode, *given][-1].lower()
-    if "a" in mode or new.removes_old == "before costing":
+    if "a" in mode or new.removes(old) == "before costing":
         return
     for was, now in _in_both(old, new):
         before, after = _version(was), _version(now)
-        if before > after and "d" not in mode and (now.is_key or new.removes_old != "first"):
-            result = "be missing" if new.removes_old == "first" else "stay the old one"
+        if before > after and "d" not in mode and (now.is_key or new.removes(old) != "first"):
+            result = "be missing" if new.removes(old) == "first" else "stay the old one"
             found = f"{now.version or 'no version'} after {was.version}, so the file will {result}"
             yield fault(f"the version of {now.path} not to go down", found, subject=now.path)
         unnoticed = was.version and before == after and was.size != now.size
-        if unnoticed and "e" not in mode and new.removes_old != "first":
+        if unnoticed and "e" not in mode and new.removes(old) != "first":
             found = f"{now.version} in both packages, so the file will stay the old one"
             yield fault(f"a higher version of the changed {now.path}", found, subject=now.path)
 
 
 @judge_each("Removing the old version takes no file of the new one.")
 def components_kept(old: UpgradePlan, new: UpgradePlan) -> Iterator[Verdict]:
-    if new.removes_old != "last":
+    if new.removes(old) != "last":
         return
     kept = {file.component for file in new.files.values()}
     for was, now in _in_both(old, new):

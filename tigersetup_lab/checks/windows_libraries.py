@@ -18,7 +18,7 @@ class Source:
     title: str
     libraries: str
     """A pattern for their names, without ``.dll``."""
-    installer: str = "(?!)"
+    installer: str | None = None
     """A pattern for the name of its installer, or of its entry in Add/Remove Programs."""
     comes_with_hardware: bool = False
 
@@ -33,6 +33,7 @@ _SOURCES = (
         r"(?:vcruntime|msvc[pr]|concrt|vcomp|vcamp|vccorlib|mfcm?|atl)\d+u?(?:_\w+)?",
         r"vc.?redist|visual c\+\+",
     ),
+    Source("part of the .NET runtime", "hostfxr", r"dotnet|windows.?desktop|\.net (?!framework)"),
     Source(
         "part of the DirectX End-User Runtime",
         r"d3dx\d+_\d+|d3dcompiler_\d+|xinput1_\d|(?:xaudio|x3daudio|xapofx|xactengine)\d_\d",

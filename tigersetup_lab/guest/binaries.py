@@ -25,7 +25,7 @@ def read(context: Context, *, paths: list[str], most_signatures: int) -> dict[st
                 imports, signature = image.imports(), image.signature()
                 absent = {}
                 for library, names in imports.items():
-                    if offered := exports(Path(path).parent / library, image.machine):
+                    if offered := exports(Path(path).parent / Path(library).name, image.machine):
                         lacking = [n for n in image.imported_names(names) if n not in offered]
                         absent[library] = lacking[:_MOST_NAMES]
                 found[path] = {

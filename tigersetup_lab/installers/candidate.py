@@ -49,6 +49,7 @@ class Candidate:
                 "version": program.strings.get("ProductVersion") or None,
                 "requires": program.required_platform,
                 "execution_level": program.execution_level,
+                "imports": program.imports,
                 "states_version": program.has_version,
                 "may_elevate_itself": any(map(self.program_holds, _ELEVATING_VERB)),
             } | facts

@@ -1,7 +1,7 @@
 """One installer file and what can be known of it without running it."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -37,6 +37,8 @@ class Installer:
     """Whether it knows how to ask for more rights while it runs; None if that cannot be read."""
     states_version: bool = True
     """False for an executable with no version resource."""
+    imports: Sequence[str] = ()
+    """The libraries that an executable cannot start without."""
     upgrade_plan: UpgradePlan | None = None
     hidden_properties: Mapping[str, str] = field(default_factory=dict)
     """The properties that an MSI keeps out of its log, each with its default value or ``""``."""

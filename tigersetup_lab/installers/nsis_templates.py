@@ -2,6 +2,8 @@
 
 from .template import Habit, Template
 
+_VENDORS_KEY = r"HK(LM|CU)\\Software\\(Wow6432Node\\)?(?!Classes|Microsoft|Wow6432Node)[^\\]+"
+
 _ELECTRON_BUILDER = Template(
     "electron-builder",
     marks=["KeepShortcuts", "ShortcutName", "StdUtils.dll"],
@@ -9,41 +11,41 @@ _ELECTRON_BUILDER = Template(
     habits=[
         Habit(
             "leftover.*",
-            r"%LOCALAPPDATA%\*-updater*",
+            r"%LOCALAPPDATA%\\[^\\]+-updater(\\installer\.exe)?",
             "electron-builder's template keeps a copy of the installer there for differential "
             "updates. Remove the folder in `customUnInstall`, under `${ifNot} ${isUpdated}`.",
         ),
         Habit(
             "damage.lost",
-            "%INSTALLROOT%*",
+            "%INSTALLROOT%.*",
             "electron-builder's template removes the whole install folder, in an upgrade too. "
             "A `customRemoveFiles` macro replaces that step.",
         ),
         Habit(
             "folder.used",
-            "*",
+            ".*",
             "Older templates of electron-builder cut `/D=` at its first space. Update it.",
         ),
         Habit(
             "dialog",
-            "Failed to uninstall old application*",
+            "Failed to uninstall old application.*",
             "electron-builder's template shows this in a silent run too. The macros "
             "`customUnInstallCheck` and `customUnInstallCheckCurrentUser` replace that step.",
         ),
         Habit(
             "leftover.*",
-            r"%APPDATA%\*",
+            r"%APPDATA%\\(?!Microsoft\\).*",
             "electron-builder keeps the app's data unless `nsis.deleteAppDataOnUninstall` is set.",
         ),
         Habit(
             "signature.missing",
-            "*",
+            ".*",
             "electron-builder signs all of them once `win.signtoolOptions` "
             "or `win.azureSignOptions` is set.",
         ),
         Habit(
             "registration.publisher",
-            "*",
+            ".*",
             "electron-builder takes it from `author` in package.json.",
         ),
     ],
@@ -55,20 +57,20 @@ _TAURI = Template(
     "`bundle.windows.nsis.installerHooks` names",
     habits=[
         Habit(
-            "leftover.key",
-            r"HK??\Software\*",
+            "leftover.*",
+            rf"{_VENDORS_KEY}(\\[^\\]+)?",
             "Tauri's template keeps `Software\\<publisher>\\<product>`, with the install folder, "
             "unless the user has the app's data deleted. `NSIS_HOOK_POSTUNINSTALL` can remove it.",
         ),
         Habit(
             "locked.reported",
-            "*",
+            ".*",
             "Tauri's template skips a file that it cannot write. Put `AllowSkipFiles off` into the "
             "file that `bundle.windows.nsis.installerHooks` names.",
         ),
         Habit(
             "signature.missing",
-            "*",
+            ".*",
             "Tauri signs all of them once `bundle.windows.certificateThumbprint` "
             "or `bundle.windows.signCommand` is set.",
         ),
@@ -80,15 +82,15 @@ _CPACK = Template(
     hook="`CPACK_NSIS_EXTRA_INSTALL_COMMANDS` or `CPACK_NSIS_EXTRA_UNINSTALL_COMMANDS`",
     habits=[
         Habit(
-            "leftover.*key",
-            r"HK??\Software\*",
+            "leftover.*",
+            _VENDORS_KEY,
             "CPack's template leaves the key of `CPACK_PACKAGE_VENDOR`. Remove the product's key, "
             "and then that one with `DeleteRegKey /ifempty`, in "
             "`CPACK_NSIS_EXTRA_UNINSTALL_COMMANDS`.",
         ),
         Habit(
             "registration.count",
-            "*",
+            ".*",
             "CPack puts the version into the folder's and the key's name. Set "
             "`CPACK_PACKAGE_INSTALL_DIRECTORY` and "
             "`CPACK_PACKAGE_INSTALL_REGISTRY_KEY` without it.",
@@ -101,7 +103,7 @@ _CPACK = Template(
         ),
         Habit(
             "locked.reported",
-            "*",
+            ".*",
             "CPack's template skips a file that it cannot write. Put `AllowSkipFiles off` into "
             "`CPACK_NSIS_DEFINES`.",
         ),
@@ -116,13 +118,13 @@ _PYNSIST = Template(
     habits=[
         Habit(
             "converge.different",
-            "*",
+            ".*",
             "pynsist's template keeps a file that looks newer. Put `SetOverwrite on` at the start "
             f"of the block `sections`, in {_OWN_TEMPLATE}.",
         ),
         Habit(
             "locked.reported",
-            "*",
+            ".*",
             "pynsist's template skips a file that it cannot write. Put `AllowSkipFiles off` into "
             f"{_OWN_TEMPLATE}.",
         ),
@@ -132,7 +134,7 @@ _PYNSIST = Template(
             f"pynsist's template writes none. Put `VIProductVersion` into {_OWN_TEMPLATE}.",
         ),
         Habit(
-            "registration.publisher", "*", "pynsist takes it from `publisher` in `[Application]`."
+            "registration.publisher", ".*", "pynsist takes it from `publisher` in `[Application]`."
         ),
     ],
 )

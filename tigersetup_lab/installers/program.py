@@ -28,6 +28,11 @@ class Program:
         if self.end > len(content):
             raise ValueError("it is cut short")
         image.parse_data_directories([pefile.DIRECTORY_ENTRY["IMAGE_DIRECTORY_ENTRY_RESOURCE"]])
+        image.parse_data_directories(
+            [pefile.DIRECTORY_ENTRY["IMAGE_DIRECTORY_ENTRY_IMPORT"]], import_dllnames_only=True
+        )
+        imported = getattr(image, "DIRECTORY_ENTRY_IMPORT", [])
+        self.imports: list[str] = [entry.dll.decode("latin-1").lower() for entry in imported]
         self.strings = _version_strings(image)
         """Those of its version resource, such as ``ProductName``."""
         self.has_version = hasattr(image, "VS_FIXEDFILEINFO")

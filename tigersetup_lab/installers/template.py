@@ -1,9 +1,8 @@
 """A tool that writes the installer's script, so that its users cannot simply edit a line."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-from ..evidence.paths import wildcards
 
 
 @dataclass(frozen=True)
@@ -11,7 +10,7 @@ class Habit:
     """A finding that the template causes, or has a setting for."""
 
     code: str
-    """A pattern, like `subject`."""
+    """A regular expression, like `subject`."""
     subject: str
     advice: str
 
@@ -29,8 +28,6 @@ class Template:
 
     def advice(self, code: str, subject: str) -> str | None:
         for habit in self.habits:
-            if wildcards(habit.code).fullmatch(code) and wildcards(habit.subject).fullmatch(
-                subject
-            ):
+            if re.fullmatch(habit.code, code) and re.fullmatch(habit.subject, subject, re.I):
                 return habit.advice
         return None

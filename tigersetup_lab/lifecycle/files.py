@@ -27,6 +27,7 @@ class Files:
         packed = {leaf(path) for path in plan.files} if plan else set()
         supplies = imports.Supplies([*needed, *runtimes], packed, self._lacked)
         self._row.add(
+            imports.installer_loads("import.missing", package.installer.imports),
             imports.programs_load("import.missing", self._binaries, self._installed, supplies),
             imports.the_rest_loads("import.optional", self._binaries, self._installed, supplies),
         )

@@ -20,6 +20,7 @@ _NAMES = (
     "Media",
     "Property",
     "RemoveFile",
+    "Upgrade",
 )
 
 

@@ -1,7 +1,9 @@
 """What decides, in Windows Installer, which files an upgrade replaces."""
 
-from ..upgrade_plan import PackedFile, UpgradePlan
+from ..upgrade_plan import PackedFile, Removal, UpgradePlan
 from .tables import Tables, long_name
+
+_ONLY_DETECTS = 2
 
 
 def upgrade_plan(tables: Tables, root: str | None) -> UpgradePlan:
@@ -11,10 +13,11 @@ def upgrade_plan(tables: Tables, root: str | None) -> UpgradePlan:
     files = {}
     for row in tables["File"]:
         component = components[row["Component_"]]
-        path = f"{_folder(tables, component['Directory_'], root)}\\{long_name(row['FileName'])}"
+        directory, name = component["Directory_"], long_name(row["FileName"])
+        place, path = (f"{_folder(tables, directory, top)}\\{name}" for top in (None, root))
         # A version that names another file makes this one follow that one.
         if row["Version"] not in keys:
-            files[path.lower()] = PackedFile(
+            files[place.lower()] = PackedFile(
                 path,
                 row["Version"] or None,
                 row["FileSize"],
@@ -25,18 +28,23 @@ def upgrade_plan(tables: Tables, root: str | None) -> UpgradePlan:
     return UpgradePlan(
         files,
         package_code=tables.package_code,
-        upgrade_code=tables.properties.get("UpgradeCode"),
-        reinstall_mode=tables.properties.get("REINSTALLMODE", "omus"),
-        removes_old=(
-            "never"
-            if not removal
-            else "before costing"
-            if removal < order.get("CostFinalize", 0)
-            else "first"
-            if removal < order.get("InstallFiles", 0)
-            else "last"
+        upgrade_code=tables.properties.get("UpgradeCode", "").upper(),
+        replaces=frozenset(
+            row["UpgradeCode"].upper()
+            for row in tables["Upgrade"]
+            if not row["Attributes"] & _ONLY_DETECTS
         ),
+        reinstall_mode=tables.properties.get("REINSTALLMODE", "omus"),
+        removes_old=(_when(removal, order)),
     )
+
+
+def _when(removal: int, order: dict[str, int]) -> Removal:
+    if not removal:
+        return "never"
+    if removal < order.get("CostFinalize", 0):
+        return "before costing"
+    return "first" if removal < order.get("InstallFiles", 0) else "last"
 
 
 def _folder(tables: Tables, directory: str, root: str | None) -> str:
