@@ -4,6 +4,7 @@ These places are noise on any Windows. A lab's quirks add its own.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from itertools import chain
 
 from ..guest.context import HOME
@@ -11,12 +12,13 @@ from .folders import Folders
 from .paths import inside, parent, wildcards
 from .registry import Value
 from .snapshot import Change, Snapshot, changes
+from .unexplained import split_off_unexplained
 
 _WINDOWS = r"Software\*Microsoft\Windows\CurrentVersion"
 _TEMPORARY = ("%TEMP%", r"%LOCALAPPDATA%\Temp", r"C:\windows\temp")
 _RESTLESS = {
     "Work queued for the next restart is read separately": (
-        r"HKLM\System\CurrentControlSet\Control\Session Manager\PendingFileRenameOperations",
+        r"HKLM\System\CurrentControlSet\Control\Session Manager\PendingFileRenameOperations*",
     ),
 }
 _SHARED = {
@@ -38,6 +40,9 @@ _SHARED = {
         rf"HKCU\{_WINDOWS}\Internet Settings\Connections",
     ),
 }
+_SEEN_IDLE = "It also changed while the machine was idle, or ran an empty command"
+_UNEXPLAINED = "It names no product, and may be Windows' own doing"
+_RESTATED = "Folders and keys around ignored changes, and values that were only restated"
 # Of the type libraries that declare an interface, it names the last to be registered.
 _INTERFACES_LIBRARY = r"HKLM\Software\Classes\*Interface\{*}\TypeLib"
 
@@ -48,15 +53,60 @@ def is_temporary(path: str, folders: Folders) -> bool:
 
 
 def significant(before: Snapshot, after: Snapshot) -> list[Change]:
-    """List what differs between two snapshots, without the noise."""
+    """List what differs between two snapshots, without the noise and the `unexplained`."""
+    return _sorted_out(changes(before, after), before, after)[0]
+
+
+def unexplained(before: Snapshot, after: Snapshot) -> list[Change]:
+    """List what is not known as noise, and may still be no installer's doing."""
+    return _sorted_out(changes(before, after), before, after)[1]
+
+
+def ignored(before: Snapshot, after: Snapshot) -> list[Change]:
+    """List all that `significant` leaves out, each with the reason."""
+    quirks, every = after.quirks, changes(before, after)
+    counted, doubtful = (set(map(id, side)) for side in _sorted_out(every, before, after))
+    tables = (_RESTLESS, quirks.restless, _SHARED, quirks.shared, quirks.filled_in)
+    places = {
+        reason: wildcards(*map(after.folders.expand, patterns), below=True).fullmatch
+        for table in tables
+        for reason, patterns in table.items()
+    }
+    seen_idle = _seen_idle(before, after)
+
+    def why(change: Change) -> str:
+        if id(change) in doubtful:
+            return _UNEXPLAINED
+        other = _SEEN_IDLE if change.subject.lower() in seen_idle else _RESTATED
+        return next((reason for reason, has in places.items() if has(change.subject)), other)
+
+    return [replace(change, ignored=why(change)) for change in every if id(change) not in counted]
+
+
+def _seen_idle(before: Snapshot, after: Snapshot) -> set[str]:
+    return {subject.lower() for subject in (*before.restless, *after.restless)}
+
+
+def _sorted_out(
+    every: Sequence[Change], before: Snapshot, after: Snapshot
+) -> tuple[list[Change], list[Change]]:
+    return split_off_unexplained(_without_noise(every, before, after), before, after)
+
+
+def _without_noise(every: Sequence[Change], before: Snapshot, after: Snapshot) -> list[Change]:
     quirks = after.quirks
     moving = [*map(after.folders.expand, chain(*_RESTLESS.values(), *quirks.restless.values()))]
     shared = map(after.folders.expand, chain(*_SHARED.values(), *quirks.shared.values()))
     restless = wildcards(*moving, below=True).fullmatch
+    watched = wildcards(*map(after.folders.expand, quirks.watched), below=True).fullmatch
+    seen_idle = _seen_idle(before, after)
     outside = without(
-        changes(before, after),
+        (c for c in every if c.subject.lower() not in seen_idle or watched(c.subject)),
         (*moving, *shared),
-        but=lambda change: _loses_original(change, after) and not restless(change.subject),
+        but=lambda change: (
+            bool(watched(change.subject))
+            or (_loses_original(change, after) and not restless(change.subject))
+        ),
     )
     found = [change for change in outside if change.what == "file" or not _rewritten(change, after)]
     windows_own, entry = wildcards(*quirks.sparse_keys, below=True), wildcards(r"*\Uninstall\*")

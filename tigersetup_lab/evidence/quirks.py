@@ -19,6 +19,12 @@ class Quirks:
     """Where things come and go by themselves. What the clean machine had there must stay."""
     filled_in: Places = field(default_factory=dict)
     """Where defaults are added on first use. To change or remove one still counts."""
+    watched: Sequence[str] = ()
+    """What counts even inside `restless`, and even if it changed while the machine was idle."""
+    own_places: Sequence[str] = ()
+    """Where the system may change anything, so that a change naming no product only warns."""
+    installers_places: Sequence[str] = ()
+    """The exceptions to `own_places`."""
     harmless_values: Mapping[str, str | int] = field(default_factory=dict)
     """By value, the data that it has on Windows from the start, and here only later."""
     sparse_keys: Sequence[str] = ()

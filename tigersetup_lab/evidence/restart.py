@@ -4,8 +4,9 @@ Windows then works through a queue of files to delete, move or replace. What a p
 queue counts as done, for better or worse, so no judge needs to know of it.
 """
 
+import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import zip_longest
 
 from .files import Identity
@@ -14,6 +15,9 @@ from .paths import fold, inside, joined, parent
 from .snapshot import FOLDER, Contents, Snapshot
 
 _SESSION_MANAGER = r"hklm\system\currentcontrolset\control\session manager"
+_QUEUES = ("PendingFileRenameOperations", "PendingFileRenameOperations2")
+_Queued = tuple[str, str, bool]
+"""A source, its target or none to delete it, and whether it may replace that."""
 Look = Callable[[list[str]], Mapping[str, Identity]]
 """Tells what is at paths that a snapshot does not mention: an untouched file, or nothing."""
 
@@ -57,23 +61,27 @@ def _mentioned(snapshot: Snapshot) -> set[str]:
     return {path.lower() for side in (snapshot.was, snapshot.now) for path in side.files}
 
 
-def _queue(snapshot: Snapshot) -> list[tuple[str, str, bool]]:
-    """Return each source, its target or none to delete it, and whether it may replace that."""
-    values = next(
-        (v for key, v in snapshot.now.keys.items() if key.lower() == _SESSION_MANAGER), {}
-    )
-    queue = values.get("PendingFileRenameOperations")
-    names = queue.data if queue and isinstance(queue.data, list) else []
-    entries = (
-        (_path(source), _path(target), target.startswith("!"))
-        for source, target in zip_longest(names[::2], names[1::2], fillvalue="")
-    )
-    # Nearly every uninstaller queues its temporary copy.
-    return [
-        (source, target, replacing)
-        for source, target, replacing in entries
-        if target or not is_temporary(source, snapshot.folders)
-    ]
+def _queue(snapshot: Snapshot) -> list[_Queued]:
+    """Return what has been queued since the reference, which may hold entries of Windows' own."""
+    earlier = Counter(_entries(snapshot.was))
+    added = []
+    for entry in _entries(snapshot.now):
+        earlier[entry] -= 1
+        source, target, _ = entry
+        # Nearly every uninstaller queues its temporary copy.
+        if earlier[entry] < 0 and (target or not is_temporary(source, snapshot.folders)):
+            added.append(entry)
+    return added
+
+
+def _entries(side: Contents) -> Iterator[_Queued]:
+    values = next((v for key, v in side.keys.items() if key.lower() == _SESSION_MANAGER), {})
+    for queue in filter(None, map(values.get, _QUEUES)):
+        # Current Windows puts a mark such as ``*1`` before some entries.
+        stored = queue.data if isinstance(queue.data, list) else []
+        names = [re.sub(r"^\*\d*", "", name) for name in stored]
+        for source, target in zip_longest(names[::2], names[1::2], fillvalue=""):
+            yield _path(source), _path(target), target.startswith("!")
 
 
 def _path(queued: str) -> str:
@@ -126,6 +134,8 @@ class _Disk:
             now=Contents(files=dict(self._files.values()), keys=self._start.now.keys),
             shortcuts=links,
             folders=self._start.folders,
+            restless=self._start.restless,
+            products=self._start.products,
             quirks=self._start.quirks,
             by_restart=frozenset(self._changed),
         )

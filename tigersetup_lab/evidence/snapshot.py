@@ -7,6 +7,7 @@ from typing import Literal, TypeVar
 from pydantic import Field, InstanceOf
 
 from ..capabilities import Capability
+from ..guest.snapshots.tree import FOLDER as FOLDER
 from .base import Answers, Model, Probe
 from .files import Shortcut
 from .folders import Folders
@@ -14,12 +15,11 @@ from .quirks import NO_QUIRKS, Quirks
 from .registry import Value
 
 T = TypeVar("T")
-FOLDER = "folder"
 
 
 class Contents(Model):
     files: dict[str, str] = {}
-    """Each path's SHA-256, or ``folder``; in the order in which they were written."""
+    """Each path's SHA-256, ``folder``, or what else is known; in the order of writing."""
     keys: dict[str, dict[str, Value]] = {}
 
 
@@ -35,6 +35,10 @@ class Snapshot(Model):
     shortcuts: dict[str, Shortcut] = {}
     """The links among the files of `now`."""
     folders: Folders
+    restless: list[str] = []
+    """The files, keys and values that this machine was seen to change by itself."""
+    products: list[str] = []
+    """The names and folders of all that was seen installed on it since the reference."""
     quirks: InstanceOf[Quirks] = Field(NO_QUIRKS, exclude=True)
     """Those of the lab that took it."""
 
@@ -43,10 +47,30 @@ class TakeSnapshot(Probe, Answers[Snapshot]):
     """Record every file, and the registry."""
 
     kind = "lab.snapshot"
+    timeout_seconds: float = 900
 
     @property
     def needs(self) -> frozenset[Capability]:
         return frozenset({Capability.SNAPSHOT})
+
+
+class Calibration(Model):
+    restless: list[str]
+    journal: bool
+    """Whether the drive's change journal works, and spares snapshots most of their walk."""
+
+
+class MakeReference(Probe, Answers[Calibration]):
+    """Record the clean machine for the agent's snapshots, and learn what changes by itself.
+
+    A lab asks for it once after each restore, when the seed is in place.
+    """
+
+    kind = "lab.reference"
+    skipped: list[str] = []
+    """Folders and drives that no snapshot looks into."""
+    idle_seconds: float = 5
+    timeout_seconds: float = 3600
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +82,8 @@ class Change:
     after: str | Value | None
     name: str = ""
     """A value's name."""
+    ignored: str = ""
+    """Why it is no part of any verdict, if it is not."""
 
     @property
     def subject(self) -> str:
@@ -69,7 +95,8 @@ class Change:
 
     def document(self) -> dict[str, str | None]:
         before, after = (None if side is None else str(side) for side in (self.before, self.after))
-        return {"what": self.what, "subject": self.subject, "before": before, "after": after}
+        told = {"what": self.what, "subject": self.subject, "before": before, "after": after}
+        return told | {"ignored": self.ignored} if self.ignored else told
 
 
 def changes(before: Snapshot, after: Snapshot) -> list[Change]:

@@ -16,6 +16,11 @@ USER_VARIABLES = r"HKCU\Environment"
 _PLACEHOLDER = re.compile(r"%([^%\s]+)%")
 
 
+def long_path(path: str) -> str:
+    """Spell out short names, such as ``RUNNER~1``, as far as the path exists."""
+    return os.path.realpath(path) if "~" in path else path
+
+
 class Context:
     def __init__(self, sessions: "Sessions") -> None:
         self.sessions = sessions
@@ -23,6 +28,9 @@ class Context:
         self.work = HOME / "work"
         self.work.mkdir(parents=True, exist_ok=True)
         self.variables = dict(os.environ)
+        # With a long user name, Windows gives these in their short form.
+        for name in self.variables.keys() & {"TEMP", "TMP"}:
+            self.variables[name] = long_path(self.variables[name])
         self.user_hive = "HKCU"
         # On TigerWinLab, calls one of the lab's PowerShell functions by name; see `relay`.
         self.relay: Callable[..., Any] | None = None

@@ -3,17 +3,17 @@
 import codecs
 import os
 from binascii import a2b_base64
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from . import limits
-from .context import Context
+from .context import HOME, Context, long_path
 from .win32 import checked, kernel32
 
 _GENERIC_READ = 0x80000000
 _FILE_SHARE_READ = 1
 _OPEN_EXISTING = 3
+_STAGED = "staged.txt"
 
 
 def stage(context: Context, *, source: str, destination: str) -> dict[str, Any]:
@@ -22,7 +22,22 @@ def stage(context: Context, *, source: str, destination: str) -> dict[str, Any]:
     checked(kernel32.CopyFileW(str(context.inbox / source), str(target), False))
     # A read-only original would make a read-only copy.
     target.chmod(0o666)
+    if target.is_relative_to(HOME):
+        with (context.work / _STAGED).open("a", encoding="utf-8") as noted:
+            print(target, file=noted)
     return {"path": str(target)}
+
+
+def staged(context: Context) -> list[str]:
+    """Return the uploads in the lab's own folder, which are no part of a snapshot."""
+    noted = context.work / _STAGED
+    return noted.read_text(encoding="utf-8").splitlines() if noted.exists() else []
+
+
+def flush(path: Path) -> None:
+    """A later step may cut the power."""
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
 
 
 def write(context: Context, *, path: str, text: str, append: bool) -> dict[str, Any]:
@@ -81,41 +96,47 @@ def read(context: Context, *, path: str, lines: int | None) -> dict[str, Any]:
 
 
 def inventory(context: Context, *, path: str, hashes: bool) -> dict[str, Any]:
+    """A link is listed and not followed. A file that cannot be read has no hash."""
+    # Here and below, because every import costs a Wine machine's start some milliseconds.
+    from .snapshots import disk, tree
+
     root = context.path(path)
-    files, folders = {}, []
-    if root.is_dir():
-        for number, entry in enumerate(walk(str(root))):
-            if number >= limits.FILES:
+    top = str(root.resolve()).rstrip("\\")
+    files: dict[str, dict[str, Any]] = {}
+    folders: list[str] = []
+    waiting = [top] if root.is_dir() else []
+    with disk.as_backup():
+        while waiting:
+            folder = waiting.pop()
+            if (listing := disk.listing(folder)) is None and folder == top:
+                raise PermissionError(f"{root} cannot be listed")
+            for name, (kind, _, size, *_) in sorted((listing or {}).items()):
+                below = f"{folder}\\{name}"
+                if kind == tree.IS_FOLDER:
+                    folders.append(below[len(top) + 1 :])
+                    waiting.append(below)
+                else:
+                    digest = disk.digest(below) if hashes and kind == tree.IS_FILE else None
+                    files[below[len(top) + 1 :]] = {"bytes": size, "sha256": digest}
+            if len(files) + len(folders) > limits.FILES:
                 raise ValueError(f"{root} holds more than {limits.FILES} files, the limit")
-            name = entry.path[len(str(root)) :].lstrip("\\")
-            if entry.is_dir():
-                folders.append(name)
-            else:
-                digest = sha256(Path(entry.path)) if hashes else None
-                files[name] = {"bytes": entry.stat().st_size, "sha256": digest}
     return {"path": str(root), "exists": root.exists(), "files": files, "folders": folders}
 
 
 def identify(context: Context, *, paths: list[str]) -> dict[str, Any]:
+    from .snapshots import disk
+
     found = {}
     for asked in paths:
-        path = Path(asked).resolve() if "~" in asked else Path(asked)
-        content = "folder" if path.is_dir() else sha256(path) if path.is_file() else None
+        path = Path(long_path(asked))
+        content = "folder" if os.path.isdir(path) else None  # noqa: PTH112 - pathlib's may raise
+        if os.path.isfile(path):  # noqa: PTH113
+            content = disk.digest(str(path)) or "a file that cannot be read"
         found[asked] = {"path": str(path), "content": content}
     return {"found": found}
 
 
-def walk(folder: str) -> Iterator[os.DirEntry[str]]:
-    with os.scandir(folder) as listing:
-        entries = list(listing)
-    for entry in entries:
-        yield entry
-        if entry.is_dir(follow_symlinks=False):
-            yield from walk(entry.path)
-
-
 def sha256(path: Path) -> str:
-    import hashlib
+    from .snapshots import disk
 
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return disk.sha256(os.path.abspath(path))  # noqa: PTH100 - it must lose any ".." too

@@ -6,4 +6,6 @@ OUTPUT_BYTES = 16 * MEBIBYTE
 PROCESSES = 256
 TEXT_BYTES = 16 * MEBIBYTE
 FILES = 500_000
+MACHINE_FILES = 10_000_000
+"""Those that a snapshot in the guest lists. `FILES` of them may change."""
 ANSWER_BYTES = 256 * MEBIBYTE

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from . import registry
-from .context import Context
+from .context import Context, long_path
 from .win32 import kernel32, library, ntdll
 
 _WINDOWS = r"HKLM\Software\Microsoft\Windows NT\CurrentVersion"
+_WINDOWS_11_BUILD = 22000
 _THEME = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Themes\Personalize"
 _WEBVIEW2 = r"Microsoft\EdgeUpdate\Clients\{F3017226-FE2A-4295-8BDF-00C3A9A7E4C5}"
 _WEBVIEW2_ROOTS = (r"HKLM\Software\Wow6432Node", r"HKLM\Software", r"HKCU\Software")
@@ -33,7 +34,7 @@ def open_desktop(context: Context) -> None:
 
 
 def folders(context: Context) -> dict[str, Any]:
-    return {"paths": {name: context.variables[name] for name in _PLACEHOLDERS}}
+    return {"paths": {name: long_path(context.variables[name]) for name in _PLACEHOLDERS}}
 
 
 def measure(context: Context) -> dict[str, Any]:
@@ -48,7 +49,7 @@ def measure(context: Context) -> dict[str, Any]:
     dark = registry.data(context, _THEME, "AppsUseLightTheme") == 0
     return {
         "os": {
-            "caption": registry.data(context, _WINDOWS, "ProductName"),
+            "caption": _caption(registry.data(context, _WINDOWS, "ProductName"), build_number),
             "version": f"{major.value}.{minor.value}.{build_number}",
             "build": build_number,
             "installation_type": registry.data(context, _WINDOWS, "InstallationType"),
@@ -71,6 +72,11 @@ def measure(context: Context) -> dict[str, Any]:
             )
         ],
     }
+
+
+def _caption(product: str, build: int) -> str:
+    """Windows 11 never changed the name in its registry."""
+    return product.replace("Windows 10", "Windows 11") if build >= _WINDOWS_11_BUILD else product
 
 
 def _dotnet_desktop(context: Context) -> str | None:

@@ -2,11 +2,16 @@
 
 import ctypes
 import winreg
-from typing import Any
+from collections.abc import Callable, Iterator
+from itertools import count
+from typing import Any, TypeVar
 
 from .context import MACHINE_VARIABLES, USER_VARIABLES, Context
 from .win32 import ntdll
 
+T = TypeVar("T")
+_AS_BACKUP = 4
+_NO_MORE_ITEMS, _KEY_DELETED = 259, 1018
 _HIVES = {
     "HKLM": winreg.HKEY_LOCAL_MACHINE,
     "HKCU": winreg.HKEY_CURRENT_USER,
@@ -27,7 +32,7 @@ _TYPES = {
 }
 
 
-def _locate(context: Context, key: str) -> tuple[int, str]:
+def locate(context: Context, key: str) -> tuple[int, str]:
     hive, _, subkey = key.partition("\\")
     if hive.upper() == "HKCU":
         hive, _, subkey = f"{context.user_hive}\\{subkey}".partition("\\")
@@ -36,17 +41,37 @@ def _locate(context: Context, key: str) -> tuple[int, str]:
 
 def read(context: Context, *, key: str, view: int = 64) -> dict[str, Any]:
     try:
-        handle = winreg.OpenKey(*_locate(context, key), access=winreg.KEY_READ | _VIEWS[view])
+        handle = _opened(context, key, _VIEWS[view])
     except FileNotFoundError:
         return {"key": key, "exists": False, "values": {}, "subkeys": []}
     with handle:
-        subkeys, values, _ = winreg.QueryInfoKey(handle)
         return {
             "key": key,
             "exists": True,
-            "subkeys": [winreg.EnumKey(handle, index) for index in range(subkeys)],
-            "values": dict(_value(*winreg.EnumValue(handle, index)) for index in range(values)),
+            "subkeys": [*enumerated(winreg.EnumKey, handle)],
+            "values": dict(_value(*value) for value in enumerated(winreg.EnumValue, handle)),
         }
+
+
+def _opened(context: Context, key: str, view: int = winreg.KEY_WOW64_64KEY) -> winreg.HKEYType:
+    try:
+        return winreg.OpenKey(*locate(context, key), access=winreg.KEY_READ | view)
+    except PermissionError:
+        from .snapshots.disk import as_backup
+
+        with as_backup():
+            return winreg.OpenKey(*locate(context, key), _AS_BACKUP, winreg.KEY_READ | view)
+
+
+def enumerated(item: Callable[[winreg.HKEYType, int], T], key: winreg.HKEYType) -> Iterator[T]:
+    """Yield a key's subkeys or values. They are not counted first, since the key may change."""
+    for index in count():
+        try:
+            yield item(key, index)
+        except OSError as error:
+            if error.winerror in (_NO_MORE_ITEMS, _KEY_DELETED):
+                return
+            raise
 
 
 def _value(name: str, data: Any, kind: int) -> tuple[str, dict[str, Any]]:
@@ -58,20 +83,20 @@ def _value(name: str, data: Any, kind: int) -> tuple[str, dict[str, Any]]:
 def data(context: Context, key: str, name: str) -> Any:
     """Return one value's data, or None if the key or the value is absent."""
     try:
-        with winreg.OpenKey(*_locate(context, key)) as handle:
+        with _opened(context, key) as handle:
             return winreg.QueryValueEx(handle, name)[0]
     except FileNotFoundError:
         return None
 
 
 def write(context: Context, *, key: str, value: str, type: str, data: Any) -> dict[str, Any]:
-    with winreg.CreateKeyEx(*_locate(context, key), access=winreg.KEY_WRITE) as handle:
+    with winreg.CreateKeyEx(*locate(context, key), access=winreg.KEY_WRITE) as handle:
         winreg.SetValueEx(handle, value, 0, getattr(winreg, type), data)
     return {"path": f"{key}\\{value}"}
 
 
 def delete(context: Context, *, key: str, value: str) -> dict[str, Any]:
-    with winreg.OpenKey(*_locate(context, key), access=winreg.KEY_WRITE) as handle:
+    with winreg.OpenKey(*locate(context, key), access=winreg.KEY_WRITE) as handle:
         winreg.DeleteValue(handle, value)
     return {"path": f"{key}\\{value}"}
 
@@ -86,14 +111,14 @@ def variable(context: Context, *, variable: str) -> dict[str, Any]:
 
 
 def save_hives(context: Context, *, hives: list[str]) -> dict[str, str]:
-    """Write the hives to files, which takes a thousandth of the time of walking them."""
+    """Write whole hives to files for the Wine lab to read. Only Wine can save ``HKLM`` itself."""
     backup_privilege = 17
     ntdll.RtlAdjustPrivilege(backup_privilege, True, False, ctypes.byref(ctypes.c_bool()))
     saved = {}
     for number, hive in enumerate(hives):
         path = context.work / f"hive-{number}.reg"
         path.unlink(missing_ok=True)
-        with winreg.OpenKey(*_locate(context, hive)) as handle:
+        with winreg.OpenKey(*locate(context, hive)) as handle:
             winreg.SaveKey(handle, str(path))
         saved[hive] = str(path)
     return saved
