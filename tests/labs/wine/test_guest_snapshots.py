@@ -21,12 +21,12 @@ class AskTheAgent(Probe, Answers[Snapshot]):
 
 
 AWKWARD = r"""
-    import ctypes, os, winreg
+    import os, shutil, winreg
     deep = "\\\\?\\C:\\App" + ("\\" + "d" * 100) * 3
     os.makedirs(deep)
     open(deep + "\\zażółć.txt", "w").write("deep")
     open(r"C:\App\big.bin", "wb").write(b"x" * 3_000_000)
-    os.rename(r"C:\Program Files\Neighbour Editor", r"C:\Program Files\Moved")
+    shutil.move(r"C:\Program Files\Neighbour Editor", r"C:\Program Files\Moved")
     letter = os.path.expanduser(r"~\Documents\Letter.txt")
     was = os.stat(letter)
     open(letter, "r+").write("B")
@@ -55,7 +55,8 @@ def test_it_sees_what_the_wine_lab_sees_even_after_a_restart(ask, wine_lab):
 
     assert isinstance(first[early], Missing)
     assert "no reference" in first[early].reason
-    assert (first[changing].exit_code, first[reference].journal) == (0, False)
+    assert first[changing].exit_code == 0, first[changing].stderr
+    assert not first[reference].journal
     for seen, probes in ((first, before), (second, after)):
         for probe in probes:
             seen[probe].quirks = wine_lab.quirks
