@@ -26,7 +26,7 @@ AWKWARD = r"""
     os.makedirs(deep)
     open(deep + "\\zażółć.txt", "w").write("deep")
     open(r"C:\App\big.bin", "wb").write(b"x" * 3_000_000)
-    shutil.move(r"C:\Program Files\Neighbour Editor", r"C:\Program Files\Moved")
+    shutil.move(r"C:\Program Files\Neighbour Editor", r"C:\Program Files\Moved", shutil.copyfile)
     letter = os.path.expanduser(r"~\Documents\Letter.txt")
     was = os.stat(letter)
     open(letter, "r+").write("B")

@@ -63,7 +63,7 @@ def walk(root: winreg.HKEYType) -> Walk:
 def _values(
     key: winreg.HKEYType, name: "ctypes.Array[ctypes.c_wchar]", data: "ctypes.Array[ctypes.c_char]"
 ) -> Values:
-    """`winreg` would cut a list of strings at its first empty one."""
+    """Not through `winreg`, which decodes data in its own way."""
     found: Values = {}
     index, kind = 0, wintypes.DWORD()
     while True:
