@@ -27,7 +27,8 @@ def answers(wine_lab, tmp_path_factory):
     wine_lab.run(Job("boot", []), lease, tmp_path_factory.mktemp("proof"))
 
     def perform(probe):
-        kept.append(wine_lab.machines[WIN11].perform(probe))
+        answer = wine_lab.machines[WIN11].perform(probe)
+        kept.append({"label": probe.label, "kind": probe.kind, **answer})
         return kept[-1]
 
     assert proof.faults(perform) == []

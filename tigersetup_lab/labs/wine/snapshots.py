@@ -39,7 +39,7 @@ class Snapshots:
                     after = self._claims.undone(f"{name}\\{key}", before, after)
                 for side, values in ((was, before), (now, after)):
                     if values is not None:
-                        side[self._usual_name(f"{name}\\{key}")] = values
+                        side[self._usual_name(f"{name}\\{key}" if key else name)] = values
         return was, now
 
     def _usual_name(self, key: str) -> str:
