@@ -143,7 +143,11 @@ def titled(walk: Observed[Walk], pattern: str) -> Verdict:
 def responsive_at_work(walk: Observed[Walk]) -> Verdict:
     hung = [page for page in walk.pages if page.hangs]
     if not hung and not any(page.shows_progress and page.probes for page in walk.pages):
-        return unproved("No progress page was seen, so nothing shows that it answers at work.")
+        # A brief progress page passes between two looks. The page before it starts the work.
+        before_work = walk.pages[-2:-1]
+        if not before_work or before_work[0].answers_after is None:
+            return unproved("No progress page was seen, so nothing shows that it answers at work.")
+        hung = [page for page in before_work if not page.answers_after]
     return holds(
         not hung,
         "the wizard to keep answering while it works",

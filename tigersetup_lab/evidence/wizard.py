@@ -105,6 +105,8 @@ class Page(Model):
     probes: int
     hangs: int
     """How many of the probes it left unanswered."""
+    answers_after: bool | None = None
+    """Whether the window took a message right after this page was answered."""
 
     def control(self, id: str) -> Control | None:
         return next((c for c in self.controls if c.id == id.removeprefix("#")), None)

@@ -24,6 +24,7 @@ from ..running.lab_checks import wanted_internet
 from ..running.row import AS_IT_IS, Row
 from . import blame
 from .attempts import Attempt, References
+from .keeping import keep_leftovers
 from .observer import Observer
 from .smoke import try_product
 
@@ -255,6 +256,7 @@ class Lifecycle:
         if not self.row.add(checks) and removal.installation.registration:
             left = seen_done(left, changed)
         self.row.add(weighed(left, [*self._installs_over, removal.command], changed))
+        keep_leftovers(self.row, installation, left)
         return removal
 
     def remove(self, installation: Installation, step: str = "uninstall") -> Attempt:

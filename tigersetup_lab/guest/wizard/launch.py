@@ -11,7 +11,6 @@ from ..context import Context
 from ..desktop import processes
 from ..waiting import until
 
-_SHELL_CLASSES = ("Shell_TrayWnd", "Progman")
 _SHELL_SECONDS = 10
 
 
@@ -42,14 +41,13 @@ def newest_log(context: Context, *, path: str, lines: int) -> dict[str, Any]:
 
 
 def shell(context: Context, *, end: bool) -> dict[str, Any]:
-    """List the windows of the desktop's shell, after ending Explorer if that is asked."""
-    desktop = desktops.of(context, "elevatedUser")
+    """List Explorer's processes, after ending them if asked. A lab may not list its windows."""
 
-    def windows() -> list[str]:
-        return [str(window) for window in desktop.windows() if window.class_name in _SHELL_CLASSES]
+    def explorers() -> list[str]:
+        return [f"explorer.exe ({process_id})" for process_id in processes.named("explorer.exe")]
 
-    before = windows()
+    before = explorers()
     for process_id in processes.named("explorer.exe") if end else ():
-        desktop.stop(process_id)
-    after = until(windows, _SHELL_SECONDS if end else 0, lambda found: not found)
+        desktops.of(context, "elevatedUser").stop(process_id)
+    after = until(explorers, _SHELL_SECONDS if end else 0, lambda found: not found)
     return {"before": before, "after": after}

@@ -188,6 +188,8 @@ class Walk:
         else:
             wizard.click(now)
         record["answered"] = True
+        # The work that this starts may be over before the next look.
+        record["answers_after"] = record["last"] or self._desktop.responds(page.window)
         if not page.is_msi_dialog:
             wizard.forward_ids[page.window.handle] = [f"#{now.id}"]
         self._since = time.monotonic()
