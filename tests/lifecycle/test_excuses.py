@@ -28,6 +28,9 @@ CLEAN = "--lab-rows=clean"
         ({"lacked": ["a kernel driver"]}, "leftover.file", r"%SYSTEMROOT%\inf\a.inf", "WARN"),
         ({"lacked": ["a kernel driver"]}, "leftover.shortcut", r"%PUBLIC%\a.lnk", "FAIL"),
         ({"lacked": ["the Internet"]}, "leftover.file", r"%INSTALLROOT%\a", "FAIL"),
+        ({"unseen": ["its firewall rules"]}, "duplicate.firewall", "App", "WARN"),
+        ({"unseen": ["its netsh commands"]}, "leftover.firewall", "App", "FAIL"),
+        ({"unseen": ["its firewall rules"]}, "leftover.task", "App", "FAIL"),
         ({"unseen": ["its icacls commands"]}, "leftover.file", r"%INSTALLROOT%\a", "FAIL"),
     ],
 )

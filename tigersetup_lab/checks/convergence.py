@@ -9,6 +9,8 @@ from ..evidence.installation import Installation, path_scope
 from ..evidence.noise import outermost, significant, without, without_empty
 from ..evidence.paths import fold, leaf, wildcards
 from ..evidence.snapshot import Change, Snapshot
+from ..evidence.system_items import beyond_ids, without_items
+from . import system_items
 from .core import Check, Verdict, fault, judge_each
 from .leftovers import described, each_a_fault, is_empty
 from .path import path_changes
@@ -32,7 +34,7 @@ def differences(fresh: Snapshot, found: Snapshot, ignored: Sequence[str] = ()) -
     """List what matters among the differences from a fresh install."""
     return [
         change
-        for change in without(significant(fresh, found), (*_HISTORY, *ignored))
+        for change in without(beyond_ids(significant(fresh, found)), (*_HISTORY, *ignored))
         if not _same_but_for_chance(change, fresh, found)
     ]
 
@@ -75,13 +77,14 @@ def converged(changes: Sequence[Change], fresh: Installation) -> list[Check]:
     folders = fresh.folders
     unjudged = fresh.by_windows_installer and fresh.quirks.msi_leaves_empty_folders
     found = without_empty(changes, lambda change: unjudged and change.how == "added")
-    others = [change for change in found if not path_scope(change)]
+    others = [change for change in without_items(found) if not path_scope(change)]
     extra, missing = (outermost(c for c in others if c.how == how) for how in ("added", "removed"))
     empty = partial(is_empty, filled_keys={c.path for c in others if c.what == "value"})
     return [
         *_none_extra("converge.extra", extra, folders, _extra, empty),
         *_none_missing("converge.missing", missing, folders, _missing, empty),
         *_different("converge.different", [c for c in others if c.how == "changed"], folders),
+        *system_items.as_fresh(found, fresh),
         *_same_path("converge.path", changes, folders),
     ]
 

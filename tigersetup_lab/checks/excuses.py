@@ -10,16 +10,17 @@ from collections.abc import Collection, Iterable, Sequence
 from ..capabilities import Capability
 from ..evidence.commands import Command
 from ..evidence.paths import wildcards
+from ..evidence.system_items import NOUNS
 from .core import Check
 
 # By a word in a lack's name, the only places where it can leave work undone. An interpreter or a
 # library, which is not listed, can do so anywhere.
 _REACH = {
-    "setx": (r"HK*\Environment\*", "PATH"),
+    "setx": (r"HK*\Environment\*", "path"),
     "driver": (r"HKLM\System\*", r"%SYSTEMROOT%\*", r"HKLM\*\CurrentVersion\Setup\*", r"*\DIFx*"),
-    "cert": (r"HK*\SystemCertificates\*",),
-    "firewall|netsh": (r"HKLM\*\FirewallPolicy\*",),
-    "task": (r"%SYSTEMROOT%\*Tasks\*",),
+    "cert": ("certificate",),
+    "firewall": ("firewall",),
+    "scheduled task": ("task",),
     "Internet": (),
 }
 
@@ -47,7 +48,8 @@ def weighed(
     reach |= {what: _reach(what, ("*",)) for command in commands for what in command.lacked}
 
     def weigh(check: Check) -> Check:
-        place = "PATH" if check.rule.endswith(".path") else check.subject or ""
+        kind = check.rule.rpartition(".")[2]
+        place = kind if kind in ("path", *NOUNS) else check.subject or ""
         causes = [what for what, places in reach.items() if wildcards(*places).fullmatch(place)]
         if check.status != "FAIL" or not causes or not _undone(check, changed):
             return check
@@ -65,5 +67,5 @@ def _undone(check: Check, changed: Collection[str]) -> bool:
     # What an earlier run changed, this one only failed to put back.
     not_restored = check.rule == "damage.changed" and check.subject not in changed
     return check.about == "installer" and (
-        not_restored or check.rule.startswith(("leftover.", "converge."))
+        not_restored or check.rule.startswith(("leftover.", "converge.", "duplicate."))
     )

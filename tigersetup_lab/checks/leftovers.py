@@ -11,6 +11,8 @@ from ..evidence.paths import wildcards
 from ..evidence.registry import VARIABLES
 from ..evidence.restart import awaits_restart
 from ..evidence.snapshot import Change, Snapshot
+from ..evidence.system_items import without_items
+from . import system_items
 from .core import Check, Verdict, fault, judge_each, listed, shortened
 from .path import nothing_added, path_changes, path_respected
 from .personal import acts, is_personal
@@ -21,7 +23,6 @@ _KINDS = {
         r"HK*\CurrentVersion\Run\*",
         r"HK*\CurrentVersion\RunOnce\*",
         r"*\Programs\Startup\*",
-        r"C:\windows\*Tasks\*",
     ),
     "shortcut": ("C:*.lnk", "C:*.url"),
     "service": (r"HKLM\System\CurrentControlSet\Services\*",),
@@ -53,7 +54,7 @@ def left_as_found(
     added = without(outermost(c for c in others if c.how == "added"), map(folders.expand, kept))
     changed = without((c for c in others if c.how == "changed"), map(folders.expand, rewritten))
     by_kind: dict[str, list[Change]] = {"file": [], "key": []}
-    for change in added:
+    for change in without_items(added):
         by_kind.setdefault(_kind(change), []).append(change)
     lost = outermost(c for c in others if c.how == "removed")
     value_names = _value_names(others)
@@ -68,6 +69,7 @@ def left_as_found(
             for kind, left in by_kind.items()
             for check in _none_left(f"leftover.{kind}", left, folders, leftover, harmless)
         ),
+        *system_items.none_left(others),
         *nothing_added("leftover.path", path_changes(changes), folders),
         *_none_lost("damage.lost", lost, folders, partial(_lost, after)),
         *_none_changed("damage.changed", changed, folders, partial(_changed, after)),

@@ -26,6 +26,7 @@ from . import blame
 from .attempts import Attempt, References
 from .keeping import keep_leftovers
 from .observer import Observer
+from .privilege import protected
 from .smoke import try_product
 
 
@@ -223,6 +224,9 @@ class Lifecycle:
     def verify(self, installation: Installation, step: str = "install") -> None:
         """Check the registration, the shortcuts, and what ``lab-matrix.json`` expects."""
         self.row.add(verify_install(installation, self._promise, [*self._users_own]), under=step)
+        # A folder that the row chose has the permissions of the row's choice.
+        if not installation.chosen_root:
+            self.row.add(protected(self.row, installation), under=step)
         if not self.package.versions:
             self.row.untested("the registered version, since nothing states the release's")
         hangs, plain = self.references.hangs, self.references.is_plain(installation)
