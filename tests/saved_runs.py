@@ -59,6 +59,12 @@ def added(subject, what="file", after=SHA256):
     return {"what": what, "subject": subject, "before": None, "after": after}
 
 
+def ran(name, line, **fields):
+    """Return the answer of a command that succeeded."""
+    usual = {"name": name, "command_line": line, "session": "job", "end": "exited", "exit_code": 0}
+    return {"kind": "commands.run", "value": usual | fields}
+
+
 def png(words, size=(500, 390), colour="white"):
     picture = Image.new("RGB", size, colour)
     ImageDraw.Draw(picture).text((20, 20), words, fill="grey", font_size=28)

@@ -1,16 +1,17 @@
 """The report, as written from a run's folder."""
 
+import base64
 import json
 import random
+import re
 import shutil
-from html.parser import HTMLParser
 from io import BytesIO
-from urllib.parse import unquote
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
+from report_page import Page
 from saved_runs import added, failed, passed, png, record, save, step, warned
 from support import ROOT
 
@@ -23,28 +24,6 @@ NO_WINGET = Skip(reason="the lab lacks WinGet", lacking="lab")
 NO_PREVIOUS = Skip(reason="the package lacks a previous version", lacking="package")
 
 
-class Page(HTMLParser):
-    """Rebuilds a folder's report, and reads it as a browser without scripts would."""
-
-    def __init__(self, folder):
-        super().__init__()
-        assert main(["report", str(folder)]) == 0
-        self.source = (folder / "report.html").read_text(encoding="utf-8")
-        self.links, self.pictures, self._words = [], [], []
-        self.feed(self.source.partition('<main class="lab">')[2].partition("</main>")[0])
-        self.text = " ".join("".join(self._words).split())
-
-    def handle_starttag(self, tag, attributes):
-        self._words.append(" " if tag in ("td", "th", "dd", "dt") else "")
-        if tag == "img":
-            self.pictures.append(dict(attributes)["alt"])
-        if not (link := dict(attributes).get("href", "#")).startswith("#"):
-            self.links.append(unquote(link))
-
-    def handle_data(self, data):
-        self._words.append(data)
-
-
 def test_results_of_format_version_1_open_wherever_they_are_moved(tmp_path):
     """The stored folder is never written again: it stands for the results that users keep."""
     stored = ROOT / "tests" / "stored" / "version-1"
@@ -52,7 +31,8 @@ def test_results_of_format_version_1_open_wherever_they_are_moved(tmp_path):
     page = Page(folder)
     assert page.text.startswith("FAIL Acme Notes 2.4.0 on Wine 8.0, not Windows")
     assert "2 rows: 1 failed, 1 skipped" in page.text
-    assert r"no HKCU\Software\Acme after uninstall the key, with Seen" in page.text
+    assert "Error The uninstaller leaves a registry key" in page.text
+    assert r"no HKCU\Software\Acme after uninstall; found the key, with Seen" in page.text
     assert r"HKCU\Software\Acme\ + Seen" in page.text
     assert "runs/clean-2-uninstall.json" in page.links
     assert all((folder / link).is_file() for link in page.links)
@@ -101,7 +81,7 @@ def test_after_a_kill_the_records_count_and_not_the_summary(tmp_path):
     (tmp_path / "b.json").unlink()
     page = Page(tmp_path)
     assert "2 rows: 1 did not finish, 1 passed" in page.text
-    assert "The row did not run. b" in page.text
+    assert "The row did not run. (in b)" in page.text
 
 
 @pytest.mark.parametrize(
@@ -169,7 +149,9 @@ def test_a_damaged_picture_is_a_link(tmp_path):
 def test_a_large_picture_is_scaled_down(tmp_path):
     files = {"screen.png": png("x", (3840, 2160))}
     page = Page(save(tmp_path, record("a", steps=[step("s", *files)]), files=files))
-    assert 'width="720" height="405"' in page.source
+    embedded = base64.b64decode(re.search(r'base64,([^"]+)', page.source)[1])
+    assert Image.open(BytesIO(embedded)).size == (1280, 720)
+    assert "3840 × 2160 pixels" in page.text
 
 
 def test_steps_of_one_name_each_show_their_own_command(tmp_path):
@@ -180,11 +162,11 @@ def test_steps_of_one_name_each_show_their_own_command(tmp_path):
     steps = [step("k", at=n, document=f"runs/a-{n}-k.json") for n in (1, 2)]
     row = record("a", steps=steps, evidence={"k": ran("first.exe"), "a-2-k": ran("second.exe")})
     text = Page(save(tmp_path, row)).text
-    assert 0 < text.index("first.exe timeout") < text.index("second.exe timeout")
+    assert 0 < text.index("first.exe timed out") < text.index("second.exe timed out")
 
 
 def test_eighty_rows_of_the_worst_kind_stay_under_25_mb(tmp_path):
-    noise = Image.frombytes("RGB", (200, 200), random.Random(1).randbytes(120_000))
+    noise = Image.frombytes("RGB", (300, 300), random.Random(1).randbytes(270_000))
     noise.save(picture := BytesIO(), "PNG")
     long = "<&>" * 100
     changes = {"install": [added(rf"C:\{long}\{n % 50}\{n}") for n in range(400)]}
@@ -195,7 +177,8 @@ def test_eighty_rows_of_the_worst_kind_stay_under_25_mb(tmp_path):
     save(tmp_path, *rows, files={"c.json": changes} | dict.fromkeys(pictures, picture.getvalue()))
     page = Page(tmp_path)
     assert (tmp_path / "report.html").stat().st_size < 25e6
-    assert set() < set(page.pictures) < set(pictures) < set(page.links)
+    assert 0 < len(page.pictures) < 80 * len(pictures)
+    assert [page.links.count(picture) for picture in pictures] == [80] * len(pictures)
     assert page.text.count("400 added") == 80
 
 

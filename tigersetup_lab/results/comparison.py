@@ -82,14 +82,14 @@ class Comparison:
             self._note(Kind.UNMATCHED, "the machine's changes cannot be read", "", new.row)
             return
         # Which of a row's installs writes a file first can differ from run to run.
-        ever = {_identity(change) for changes in before.values() for change in changes}
+        known = {label: set(map(_identity, changes)) for label, changes in before.items()}
+        ever = set().union(*known.values())
         for label in (label for label in after if label in before):
-            left = "uninstall" in label
-            known = set(map(_identity, before[label])) if left else ever
-            for change in after[label]:
-                if _identity(change) not in known:
-                    heading = f"{change.sign} {change.what} {change.subject}"
-                    self._note(Kind.LEFT if left else Kind.INSTALLED, heading, "", new.row)
+            kind, seen = (
+                (Kind.LEFT, known[label]) if "uninstall" in label else (Kind.INSTALLED, ever)
+            )
+            for change in (change for change in after[label] if _identity(change) not in seen):
+                self._note(kind, f"{change.sign} {change.what} {change.subject}", "", new.row)
 
 
 def _has_verdict(record: RowRecord | None) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
@@ -172,7 +173,11 @@ class SummaryLine(Model):
         )
 
 
-class ChangeRecord(Model):
+@dataclass(slots=True)
+class ChangeRecord:
+    """A file, folder, key or value that differs."""
+
+    # Not a model: a large product's run holds half a million, and models took twice the memory.
     what: Literal["file", "folder", "key", "value"]
     subject: str
     before: str | None = None

@@ -1,6 +1,7 @@
 """A run, read back from its folder, which may have been moved or have come from someone else."""
 
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -10,6 +11,7 @@ from ..labs.documents import JobResult
 from ..labs.jobs import Answer
 from .folder import SUMMARY, RunFolder
 from .record import (
+    PLAIN_ROW,
     Error,
     LabRecord,
     MachineChanges,
@@ -58,14 +60,23 @@ class SavedRun:
 
     def changes(self, record: RowRecord) -> MachineChanges | None:
         """Return what the row saw change, without the noise; None if its file is damaged."""
-        if (found := self._all_changes(record)) is None:
+        if (found := self._read_changes(record.changes)) is None:
             return None
         return {label: [c for c in changes if not c.ignored] for label, changes in found.items()}
 
-    def _all_changes(self, record: RowRecord) -> MachineChanges | None:
-        if record.changes is None:
+    def ignored(self) -> dict[str, list[str]]:
+        """Return, by reason, what changed in the plain row and was taken for noise."""
+        found: dict[str, set[str]] = {}
+        for record in (record for record in self.records if record.row == PLAIN_ROW):
+            for change in chain(*(self._read_changes(record.changes) or {}).values()):
+                if change.ignored:
+                    found.setdefault(change.ignored, set()).add(change.subject)
+        return {reason: sorted(subjects) for reason, subjects in found.items()}
+
+    def _read_changes(self, name: str | None) -> MachineChanges | None:
+        if name is None:
             return {}
-        file = self.folder.file(record.changes)
+        file = self.folder.file(name)
         try:
             return _changes().validate_json(file.read_bytes()) if file else None
         except (OSError, ValidationError):

@@ -17,9 +17,10 @@ from ..capabilities import Capability, Support
 from ..checks.acceptance import Acceptances
 from ..checks.advice import advised
 from ..checks.core import Check, Status, Verdict, is_true, worst
-from ..evidence.base import EvidenceMissing, Probe
+from ..evidence import noise
+from ..evidence.base import EvidenceMissing, Observed, Probe
 from ..evidence.quirks import NO_QUIRKS, Quirks
-from ..evidence.snapshot import Change, TakeSnapshot
+from ..evidence.snapshot import Change, Snapshot, TakeSnapshot
 from ..installers.matrix import Acceptance
 from ..installers.technology import UNKNOWN, Technology
 from ..labs.artifacts import file_name
@@ -29,7 +30,7 @@ from ..labs.jobs import Job, Observations
 from ..labs.scenarios.specifications import Specification
 from ..labs.stored_output import abridged
 from ..results.folder import RunFolder
-from ..results.record import Counts, Error, RowRecord, Skip, StepRecord
+from ..results.record import PLAIN_ROW, Counts, Error, RowRecord, Skip, StepRecord
 from .lab_checks import about_lab, adopted, as_requested, described, lab_status, shortfalls
 from .sessions import Sessions
 
@@ -67,6 +68,7 @@ class Row:
         self._judged = False
         self._breakdown: Error | None = None
         self._changes: dict[str, list[dict[str, str | None]]] = {}
+        self._noise: dict[str, list[dict[str, str | None]]] = {}
         self._started = time.monotonic()
         record.started_at = datetime.now(UTC)
         record.lab = described(sessions.lab)
@@ -76,11 +78,12 @@ class Row:
 
         ``row.job("install", install, files)[files].exists`` is what the `Inventory` saw.
         """
-        return Step(
-            probes,
-            self._step(name, Job(file_name(name)[:32], probes), conditions),
-            self.sessions.lab.quirks,
-        )
+        document = self._step(name, Job(file_name(name)[:32], probes), conditions)
+        step = Step(probes, document, self.sessions.lab.quirks)
+        # One row shows it for all, since it costs a second comparison of the snapshots.
+        if self.record.row == PLAIN_ROW:
+            self._noise[name] = _ignored([step[p] for p in probes if isinstance(p, TakeSnapshot)])
+        return step
 
     def scenario(self, name: str, spec: Specification, conditions: Conditions = AS_IT_IS) -> Step:
         """Have the lab run a scenario, and take its checks over under the step's name."""
@@ -281,8 +284,15 @@ class Row:
         record.completed_at = datetime.now(UTC)
         if self._changes:
             name = f"changes/{record.row}.json"
-            record.changes = self.folder.write_json(name, self._changes, indent=None)
+            changes = {k: [*seen, *self._noise.get(k, ())] for k, seen in self._changes.items()}
+            record.changes = self.folder.write_json(name, changes, indent=None)
         self.save()
+
+
+def _ignored(snapshots: Sequence[Observed[Snapshot]]) -> list[dict[str, str | None]]:
+    """Return the noise between a step's first and last snapshot, as it is saved."""
+    taken = [each for each in snapshots if isinstance(each, Snapshot)]
+    return [c.document() for c in noise.ignored(taken[0], taken[-1])] if len(taken) > 1 else []
 
 
 def _moved(run: LabRun, old: str, new: str) -> LabRun:

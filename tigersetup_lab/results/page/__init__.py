@@ -4,6 +4,8 @@ Everything that the templates print is escaped, cut to length and has its contro
 spelt out, so no template has to remember which text came from the guest.
 """
 
+import re
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -17,11 +19,13 @@ from ...checks.core import shortened
 from ...installers.matrix import Acceptance
 from ...locations import cache_root
 from .. import accepting, text
+from ..findings import numbered
 from ..folder import REPORT
 from ..saved import SavedRun
-from .diff import Diff
+from .cards import Card
+from .diff import Diff, Listing, home
 from .evidence import Files
-from .overview import Overview, state
+from .overview import Overview, counted, state, subject
 from .timeline import Timeline
 
 FOLDER = Path(__file__).parent
@@ -33,20 +37,25 @@ _LIST_LENGTHS = (400, 100, 25, 6, 1)
 
 def write(run: SavedRun) -> Path:
     """Write the run's ``report.html``."""
-    document = _environment().get_template("document.html").render(run=run, body=Markup(body(run)))
+    template = _environment().get_template("document.html")
+    document = template.render(run=run, subject=subject(run), body=Markup(body(run)))
     return run.folder.path / run.folder.write(REPORT, document.encode())
 
 
 def body(run: SavedRun, base: str = "") -> str:
     """Return the report's body. `base` leads from the page to the run's folder."""
     files = Files(run, base)
-    timelines = [Timeline(record, run.changes(record)) for record in run.records]
-    overview = Overview(run.records)
+    timelines = {record.row: Timeline(record, run.changes(record)) for record in run.records}
+
+    @cache
+    def findings_of(row: str) -> list[Card]:
+        return [Card(finding, timelines) for finding in numbered([timelines[row].record])]
+
+    told = {"run": run, "subject": subject(run), "overview": Overview(run), "files": files}
     template = _environment().get_template("page.html")
     for most in _LIST_LENGTHS:
-        page = template.render(
-            run=run, overview=overview, timelines=timelines, files=files, most=most
-        )
+        files.picture_bytes = 0
+        page = template.render(told, timelines=timelines, findings_of=findings_of, most=most)
         if len(page.encode()) - files.picture_bytes <= _TEXT_BYTES:
             break
     return page
@@ -59,8 +68,13 @@ def duration(seconds: float) -> str:
     return "{:.0f} min {:02.0f} s".format(*divmod(round(seconds, 0), 60))
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+def _either(items: Sequence[str]) -> str:
+    return " or ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+def _with_code(remedy: str) -> Markup:
+    """The catalogue writes code between backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(_harmless(remedy)))))
 
 
 def _acceptance(entry: Acceptance) -> Markup:
@@ -100,12 +114,18 @@ def _environment() -> Environment:
     )
     environment.filters |= {
         "acceptance": _acceptance,
-        "counted": _counted,
+        "counted": counted,
         "duration": duration,
+        "either": _either,
+        "home": home,
         "state": state,
+        "with_code": _with_code,
     }
     environment.globals |= {
+        "Card": Card,
         "Diff": Diff,
+        "Listing": Listing,
+        "script": Markup((FOLDER / "page.js").read_text(encoding="utf-8")),
         "ENTRIES": accepting.ENTRIES,
         "styles": Markup((FOLDER / "page.css").read_text(encoding="utf-8")),
     }

@@ -2,11 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
+from ..footprint import Item
 from ..record import ChangeRecord
 
+T = TypeVar("T")
 _CONTEXT = 60
 _TOKEN = re.compile(r'[^;"]+|.', re.DOTALL)
 
@@ -36,31 +39,58 @@ class Diff:
 
     def __init__(self, changes: Sequence[ChangeRecord], most: int) -> None:
         self.signs = Counter(change.sign for change in changes)
-        files = [change for change in changes if change.what in ("file", "folder")]
-        registry = [change for change in changes if change.what in ("key", "value")]
-        self.groups = _groups(files, most // 2 + 1) + _groups(registry, most // 2 + 1)
-        self.hidden = len(changes) - sum(len(group.lines) + group.hidden for group in self.groups)
+        ordered = sorted(changes, key=lambda change: (change.before is None, change.subject))
+        self.groups: list[Group] = []
+        for kinds in (("file", "folder"), ("key", "value")):
+            placed = [(_split(c.subject)[0], c) for c in ordered if c.what in kinds]
+            self.groups += _groups(placed, _line, most // 2 + 1)
+        self.hidden = _hidden(len(changes), self.groups)
 
 
-def _groups(changes: Sequence[ChangeRecord], most: int) -> list[Group]:
-    places: dict[str, list[ChangeRecord]] = {}
-    for change in sorted(changes, key=lambda change: (change.before is None, change.subject)):
-        places.setdefault(_split(change)[0], []).append(change)
+class Listing:
+    """One heading of a footprint, in the same shape."""
+
+    def __init__(self, items: Sequence[Item], most: int, *, by_place: bool) -> None:
+        def line(item: Item) -> Line:
+            return Line(item.sign, item.name[len(place(item)) :].removeprefix("\\"), item.detail)
+
+        def place(item: Item) -> str:
+            return _split(item.name.removesuffix("\\"))[0] if by_place else ""
+
+        self.groups = _groups([(place(item), item) for item in items], line, most)
+        self.hidden = _hidden(len(items), self.groups)
+
+
+def home(items: Sequence[Item]) -> str:
+    """Return the folder or key that holds them all, if there is one."""
+    first, last = (pick(item.name.split("\\")[:-1] for item in items) for pick in (min, max))
+    return "\\".join(first[: _in_common(first, last)])
+
+
+def _groups(placed: Sequence[tuple[str, T]], line: Callable[[T], Line], most: int) -> list[Group]:
+    places: dict[str, list[T]] = {}
+    for place, thing in placed:
+        places.setdefault(place, []).append(thing)
     shown = list(places.items())[: most // 4 + 1]
-    each = max(most // max(len(shown), 1), 3) if len(changes) > most else most
+    each = max(most // max(len(shown), 1), 3) if len(placed) > most else most
     return [
-        Group(place, [*map(_line, found[:each])], len(found[each:]))
+        Group(place, [*map(line, found[:each])], len(found[each:]))
         for place, found in sorted(shown, key=lambda item: item[0].lower())
     ]
 
 
-def _split(change: ChangeRecord) -> tuple[str, str, str]:
+def _hidden(count: int, groups: Sequence[Group]) -> int:
+    return count - sum(len(group.lines) + group.hidden for group in groups)
+
+
+def _split(subject: str) -> tuple[str, str]:
     """Not as a file's path: a slash is a letter in the registry, as in ``text/html``."""
-    return change.subject.rpartition("\\")
+    place, _, name = subject.rpartition("\\")
+    return place, name
 
 
 def _line(change: ChangeRecord) -> Line:
-    sign, name = change.sign, _split(change)[2]
+    sign, name = change.sign, _split(change.subject)[1]
     if change.what != "value":
         return Line(sign, name if change.what == "file" else f"{name}\\")
     if change.before is None or change.after is None:

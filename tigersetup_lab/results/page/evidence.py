@@ -1,9 +1,8 @@
-"""The files beside the report: links to them, the ends of logs, and small copies of pictures."""
+"""The files beside the report: links to them, the ends of logs, and copies of pictures."""
 
 import re
 from base64 import b64encode
 from codecs import BOM_UTF16_LE
-from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 from io import BytesIO
@@ -12,13 +11,15 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
+from ..record import StepRecord
 from ..saved import SavedRun
 
 _PICTURE_BYTES = 14_000_000
-_THUMBNAIL = (720, 540)
+_THUMBNAIL = (1280, 1024)
 _LARGEST_PICTURE = 8192 * 8192
 _SMALL_BYTES, _SMALL_PIXELS = 32_000, 1_000_000
 _PNG = re.compile(rb"\x89PNG\r\n\x1a\n....IHDR(....)(....).*IEND....", re.DOTALL)
+_PAGE = re.compile(r"-page-\d+\.png$")
 _TAIL_BYTES = 16_384
 
 
@@ -27,6 +28,14 @@ class Thumbnail:
     source: Markup
     width: int
     height: int
+    """Both are the original's, which is how large the page shows it."""
+
+
+def pictures_of(step: StepRecord) -> list[str]:
+    """Page 2 comes before page 10, and a wizard's pages stay together."""
+    paths = [each.path for each in step.artifacts if each.path.lower().endswith(".png")]
+    walks = {walk: at for at, walk in enumerate(dict.fromkeys(_PAGE.sub("", p) for p in paths))}
+    return sorted(paths, key=lambda path: (walks[_PAGE.sub("", path)], len(path), path))
 
 
 class Files:
@@ -35,15 +44,28 @@ class Files:
     def __init__(self, run: SavedRun, base: str) -> None:
         self._folder, self._base = run.folder, base
         self._file = cache(run.folder.file)
-        self.pictures: dict[str, Thumbnail] = {}
+        self._copies: dict[str, Thumbnail | None] = {}
         self.picture_bytes = 0
-        for path, copies in _wanted(run).items():
-            if (file := self._file(path)) and (thumbnail := _thumbnail(file)):
-                size = len(thumbnail.source) * copies
-                if self.picture_bytes + size > _PICTURE_BYTES:
-                    break
-                self.picture_bytes += size
-                self.pictures[path] = thumbnail
+        """What `picture` has handed out."""
+
+    def picture(self, path: str) -> Thumbnail | None:
+        """Return a copy to embed, while the page has room: first come, first served."""
+        if (copy := self._copy(path)) is None:
+            return None
+        self.picture_bytes += len(copy.source)
+        return copy
+
+    def size(self, path: str) -> tuple[int, int] | None:
+        copy = self._copy(path)
+        return (copy.width, copy.height) if copy else None
+
+    def _copy(self, path: str) -> Thumbnail | None:
+        if self.picture_bytes >= _PICTURE_BYTES:
+            return None
+        if path not in self._copies:
+            file = self._file(path)
+            self._copies[path] = _thumbnail(file) if file else None
+        return self._copies[path]
 
     def link(self, path: str | None) -> str | None:
         if (file := self._file(path)) is None:
@@ -63,16 +85,6 @@ class Files:
             return []
         lines = content.removeprefix("\ufeff").splitlines()
         return lines[1:] if start and len(lines) > 1 else lines
-
-
-def _wanted(run: SavedRun) -> Counter[str]:
-    """Count how often the page shows each picture: failed rows' first, then the contact sheet's."""
-    copies: Counter[str] = Counter()
-    for record in sorted(run.records, key=lambda r: (r.status != "FAIL", r.family != "ui")):
-        for path in (artifact.path for step in record.steps for artifact in step.artifacts):
-            if path.lower().endswith(".png"):
-                copies[path] += 2 if record.family == "ui" else 1
-    return copies
 
 
 def _thumbnail(file: Path) -> Thumbnail | None:
@@ -101,9 +113,10 @@ def _scaled(file: Path) -> Thumbnail | None:
             small = picture.convert("RGB")
     except (SyntaxError, ValueError, Image.DecompressionBombError):
         return None
+    size = small.size
     small.thumbnail(_THUMBNAIL)
     small.save(encoded := BytesIO(), "WEBP", quality=70, method=2)
-    return _embedded("webp", encoded.getvalue(), small.width, small.height)
+    return _embedded("webp", encoded.getvalue(), *size)
 
 
 def _embedded(kind: str, content: bytes, width: int, height: int) -> Thumbnail:
