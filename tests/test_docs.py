@@ -35,6 +35,16 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not leads_somewhere(page, link)] == []
 
 
+def test_the_readme_leads_to_every_page():
+    index = ROOT / "docs/tigersetup/README.md"
+    links = {
+        (page.parent / link).resolve()
+        for page in (ROOT / "README.md", index)
+        for link in re.findall(r"\]\(([^)#]+)", prose(page))
+    }
+    assert [page.name for page in MANUAL if page.resolve() not in links] == []
+
+
 def test_the_table_of_options_names_every_option(pytestconfig):
     table = text_of(ROOT / "docs/rows.md").split("## Options")[1].split("\n## ")[0]
     documented = set(re.findall(r"--lab[\w-]*", table))

@@ -9,6 +9,7 @@ import venv
 from pathlib import Path
 
 import pytest
+import tutorial
 from support import ROOT
 
 pytestmark = pytest.mark.wine
@@ -46,16 +47,21 @@ def installed(request, tmp_path):
     return run
 
 
-def test_check_and_a_users_own_row_work_in_an_empty_folder(installed, tmp_path, nsis_sample):
+def test_the_tutorial_and_a_users_own_row_work_in_an_empty_folder(installed, tmp_path):
     python, folder = tmp_path / "env/bin/python", tmp_path / "empty"
     where = installed(python, "-c", "from tigersetup_lab.locations import ROWS; print(ROWS)")
     assert Path(where.strip()).is_relative_to(tmp_path)
 
-    installed(python.with_name("tigersetup-lab"), "check", nsis_sample[1], "--lab-rows", "clean")
+    (notes := tmp_path / "notes").mkdir()
+    page, exit_codes = tutorial.followed(notes, python.parent)
+    assert [code for code in exit_codes if code] == [1], "only the first check fails"
+    shown = tutorial.PAGE.read_text(encoding="utf-8")
+    assert tutorial.anywhere(page) == tutorial.anywhere(shown), "run `python tests/tutorial.py`"
+
     assert len(readme_example().splitlines()) <= 10
     (folder / "test_mine.py").write_text(readme_example())
     installed(python, "-m", "pytest", "--lab-package=sample-nsis")
 
     summaries = (json.loads(file.read_bytes()) for file in folder.glob("results/*/summary.json"))
     statuses = {line["row"]: line["status"] for summary in summaries for line in summary}
-    assert statuses == {"clean": "PASS", "ships-licence": "PASS"}
+    assert statuses == {"ships-licence": "PASS"}

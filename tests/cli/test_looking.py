@@ -26,6 +26,7 @@ def test_a_file_is_read_without_a_machine(tmp_path, capsys):
     shown = dict(line.split(":", 1) for line in capsys.readouterr().out.splitlines())
     assert shown["Silent switches"].split() == ["/qn", "/norestart"]
     assert shown["Product code"].strip().startswith("{")
+    assert shown["Signature"].strip() == "not signed"
     assert "Folder" not in shown
 
 

@@ -44,7 +44,7 @@ def main(arguments: list[str]) -> int:
     add_entries(file, entries, package.name)
     for finding in findings:
         if any(id(check) in new for _, check in finding.met):
-            print(plain(f"Accepted {finding.heading}  {finding.subject}".rstrip()))
+            print(plain(f"Accepted: {finding.title}  {finding.subject}".rstrip()))
     print(plain(f"Added {len(entries)} entr{'y' if len(entries) == 1 else 'ies'} to {file}."))
     return 0
 

@@ -33,6 +33,7 @@ _OF_PYTEST = {
     "--junitxml FILE": "also write the results as JUnit XML",
     "-q, -v": "leave out the progress, or add pytest's own output",
 }
+_SUFFIXES = (".exe", ".msi", ".msix", ".appx", ".msixbundle", ".appxbundle")
 # They work, but serve rows that are run with pytest.
 _UNLISTED = {"installer", "package", "root", "session", "baseline", "builder"}
 
@@ -55,7 +56,7 @@ def main(arguments: list[str]) -> int:
         return 0
     words = options.joined(arguments, declared)
     plain = [word for word in words if not word.startswith("-")]
-    installer = next((w for w in plain if w.lower().endswith((".exe", ".msi"))), None)
+    installer = next((w for w in plain if w.lower().endswith(_SUFFIXES)), None)
     if not plain or (installer is None and plain[0] != words[0]):
         raise InputError("Name the installer: tigersetup-lab check App-Setup.exe")
     if any(word.startswith(options.flag("installer")) for word in words):

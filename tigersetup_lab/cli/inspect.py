@@ -12,6 +12,7 @@ from ..errors import LabError
 from ..evidence.installation import Installation
 from ..evidence.paths import leaf
 from ..installers.package import Package
+from ..installers.signatures import signature_of
 from ..results import footprint
 from ..results.saved import SavedRun
 from ..results.text import plain
@@ -74,6 +75,7 @@ def _of_file(package: Package) -> dict[str, Any]:
         "product": installer.name,
         "version": installer.version,
         "technology": technology.title,
+        "signature": str(signature_of(installer) or "not signed"),
         "executionLevel": installer.execution_level,
         "requires": installer.requires,
         "silentSwitches": [*technology.silent],

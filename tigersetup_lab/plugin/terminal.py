@@ -85,11 +85,9 @@ class Terminal:
                 console.line(f"   {line}", light=True)
         self._paragraph([*summary.notes(records), *summary.accepted(records)])
         self._paragraph(summary.idle_entries(records), yellow=True)
-        if first := next((each for each in found if each.first.about == "installer"), None):
-            command = f'tigersetup-lab accept {_quoted(shown)} {first.number} --reason "..."'
-            self._paragraph(
-                [f"If a finding is meant, accept it by its number: {text.plain(command)}"]
-            )
+        if any(finding.first.about == "installer" for finding in found):
+            command = f'tigersetup-lab accept {_quoted(shown)} NUMBER --reason "..."'
+            self._paragraph([f"To keep a finding on purpose: {text.plain(command)}"])
         verdict = f"{findings.verdict(found, passed=passed)}."
         self._paragraph([verdict], bold=True, **_colour("PASS" if passed else "FAIL"))
         if len(found) > _FIT_A_SCREEN:
