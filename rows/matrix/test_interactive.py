@@ -20,7 +20,7 @@ from tigersetup_lab.installers.tigersetup.package import TigerSetup
 from tigersetup_lab.installers.tigersetup.wizard import ACCEPT, ME_ONLY
 from tigersetup_lab.installers.wizards import start_wizard
 from tigersetup_lab.suite.common.runtimes import Premise, Runtimes
-from tigersetup_lab.suite.common.scenarios import footprint, installer_scenario
+from tigersetup_lab.suite.common.scenarios import footprint, installer_scenario, note_unstated
 from tigersetup_lab.suite.matrix.interactive import Script, acquire_by_wizard
 
 MACHINE, USER = [Trait.WIZARD, Trait.MACHINE_SCOPE], [Trait.WIZARD, Trait.USER_SCOPE]
@@ -35,12 +35,21 @@ def _run(
     row, package = lifecycle.row, lifecycle.package
     conditions = Conditions(language=script.language, scale_percent=scale)
     installed = footprint(lifecycle, script.scope, script.options)
-    # A scenario's silent phases come first, and would leave its wizard nothing to acquire.
-    if (runtimes := Runtimes(lifecycle, premise)).missing:
-        acquire_by_wizard(lifecycle, runtimes, conditions, *script.probes())
-        row.start_over()
     specification = installer_scenario(row.record.row, package, installed, upgrade=upgrade)
     specification.interactive = script.phases(upgrade=upgrade)
+    note_unstated(row, package)
+    # A scenario's silent phases come first, and would leave its wizard nothing to acquire.
+    if (runtimes := Runtimes(lifecycle, premise)).missing and isinstance(package, TigerSetup):
+        # Going on from here spares a second boot, and the job that would wait for its DNS.
+        uninstall = package.uninstall(script.scope)
+        seen = acquire_by_wizard(lifecycle, runtimes, conditions, *script.probes(), uninstall)
+        if not row.add(tigersetup.ended("uninstall", seen[uninstall], 0, "ok"), under="wizard"):
+            row.end()
+        row.scenario("scenario", specification, conditions)
+        return
+    if runtimes.missing:
+        acquire_by_wizard(lifecycle, runtimes, conditions, *script.probes())
+        row.start_over()
     Runtimes(lifecycle, premise).scenario("scenario", specification, conditions)
 
 

@@ -16,7 +16,7 @@ from tigersetup_lab import (
     case,
 )
 from tigersetup_lab.suite.common.runtimes import Premise, Runtimes
-from tigersetup_lab.suite.common.scenarios import footprint, installer_scenario
+from tigersetup_lab.suite.common.scenarios import footprint, installer_scenario, note_unstated
 from tigersetup_lab.suite.common.winget import finished_manifests, winget_scenario
 from tigersetup_lab.suite.traits import SuiteTrait
 
@@ -42,6 +42,7 @@ def test_lifecycle(
 ) -> None:
     """Install, verify, smoke, reinstall and uninstall silently; acquired runtimes stay."""
     runtimes, installed = Runtimes(lifecycle, premise), footprint(lifecycle, scope)
+    note_unstated(row, package)
     if upgrade and not package.previous:
         row.untested("the upgrade, since there is no --lab-previous")
     runtimes.scenario(
@@ -56,6 +57,7 @@ def test_lifecycle(
 def test_lifecycle_offline(row: Row, package: Package, lifecycle: Lifecycle) -> None:
     """With its runtimes present, the whole lifecycle needs no network."""
     runtimes, installed = Runtimes(lifecycle, Premise.BOTH), footprint(lifecycle, "machine")
+    note_unstated(row, package)
     specification = installer_scenario(row.record.row, package, installed)
     runtimes.scenario("scenario", specification, Conditions(offline=True))
 
@@ -65,6 +67,7 @@ def test_standard_user_acquires_webview2(row: Row, package: Package, lifecycle: 
     """A silent per-user install acquires WebView2 without elevation, and it stays."""
     runtimes = Runtimes(lifecycle, Premise.DOTNET)
     runtimes.need_missing()
+    note_unstated(row, package)
     runtimes.scenario("scenario", installer_scenario("S5", package, footprint(lifecycle, "user")))
     runtimes.check_kept("user")
 

@@ -11,6 +11,7 @@ from tigersetup_lab.installers.package import STAGE
 from tigersetup_lab.installers.tigersetup.package import TigerSetup
 from tigersetup_lab.labs.scenarios.specifications import CommandSmoke
 from tigersetup_lab.suite.common.batch import Batch
+from tigersetup_lab.suite.common.manifests import manifest_value
 from tigersetup_lab.suite.common.scenarios import footprint
 from tigersetup_lab.suite.common.winget import finished_manifests, winget_scenario
 from tigersetup_lab.suite.self_installer import steps as groups
@@ -78,13 +79,14 @@ def test_moderator(row: Row, package: TigerSetup) -> None:
     listed, unlisted = (
         winget(name, "list", "--name", package.name, "--exact") for name in ("list", "list-after")
     )
+    ids = [site.key_name, manifest_value(manifests[0].parent, "PackageIdentifier")]
     requests, version = ReadRequests(), package.versions[0]
 
     part = batch.part("moderator", *POLICIES, serve, install, requests, listed)
     part.expect(
         lambda seen: exited("winget.install", seen[install]),
         lambda seen: downloaded("winget.download", seen[requests]),
-        lambda seen: winget_lists("winget.list", seen[listed], site.key_name, version),
+        lambda seen: winget_lists("winget.list", seen[listed], ids, version),
     )
     groups.expect_presence(part, menu, on_path=bool(site.layout().path_entries), from_start=True)
     part.probes.append(uninstall)
@@ -93,9 +95,7 @@ def test_moderator(row: Row, package: TigerSetup) -> None:
     groups.expect_gone(part, "winget.cleanup.folder", menu.folder, seconds=60)
     groups.expect_gone(part, "winget.cleanup.registration", site.registration, seconds=60)
     part.probes.append(unlisted)
-    part.expect(
-        lambda seen: winget_lists("winget.cleanup.list", seen[unlisted], site.key_name, None)
-    )
+    part.expect(lambda seen: winget_lists("winget.cleanup.list", seen[unlisted], ids, None))
     batch.run()
 
 

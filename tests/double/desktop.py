@@ -13,20 +13,9 @@ import time
 from pathlib import Path
 
 RUN_AS = {"desktop": "interactiveUser", "elevated": "elevatedUser"}
-_CONTROL_TYPES = {
-    "button": "button",
-    "check": "checkbox",
-    "radio": "radiobutton",
-    "progress": "progressbar",
-}
-_TASK_BAR = {
-    "hwnd": 1,
-    "title": "",
-    "className": "Shell_TrayWnd",
-    "processName": "explorer",
-    "visible": True,
-    "bounds": {"x": 0, "y": 1032, "width": 1920, "height": 48},
-}
+_APP_PICKER = "OpenWith"
+_HIDDEN_ID = "199"
+_SLOW_LOOK_SECONDS = 4
 
 
 def _snake(name):
@@ -53,12 +42,19 @@ def _window(window):
 
 
 class Desktop:
-    """Replies hold only fields that the lab is known to give. UAC is the Wine lab's simulation."""
+    """Replies hold only fields that the lab is known to give, and are as awkward as it may be.
+
+    Every control is a pane. Windows are listed back to front, without the task bar or the app
+    picker. An inactive window spends a click on becoming active. UAC is the Wine lab's simulation.
+    """
+
+    misses_progress = False
+    """Whether a look at a progress page outlasts that page."""
 
     def __init__(self, guest, call):
         """``guest.machine`` is the Wine machine; ``call.parameters`` has the job's switches."""
         self.guest, self.call = guest, call
-        self._has_shell, self._may_track, self._clicked_at = True, False, 0
+        self._active, self._clicked_at = None, 0
 
     def serve(self, function, parameters):
         return getattr(self, _snake(function))(**_keywords(parameters))
@@ -97,17 +93,21 @@ class Desktop:
 
     def command_list_windows(self, session, process_id=None):
         windows = self._native("windows", None if process_id is None else [process_id])
-        return [*map(_window, windows), *[_TASK_BAR] * (self._has_shell and process_id is None)]
+        return [_window(each) for each in reversed(windows) if each["program"] != _APP_PICKER]
+
+    def command_start_process(self, session, file_path, arguments=()):
+        started = self._native("start", file_path, " ".join(arguments), 1800, session=session)
+        return {"processId": started}
 
     def command_stop_process(self, session, process_id):
         """Wine's Explorer is its desktop, and must stay: only the simulated shell goes."""
         if process_id in self._ask("explorers"):
-            self._has_shell = False
             self._ask("lose_shell")
         else:
             self._native("stop", process_id)
 
-    def command_window(self, session, hwnd, action):
+    def command_window(self, session, hwnd, action, settle_milliseconds=None):
+        self._active = hwnd
         self._native({"activate": "activate", "close": "close"}[action], hwnd=hwnd)
 
     def command_window_responsive(
@@ -123,35 +123,50 @@ class Desktop:
         return {"secureDesktop": self._native("prompt_is_up")}
 
     def command_ui_tree(self, session, hwnd, max_depth, max_nodes):
-        ids = ["TitleBar", *(control["id"] for control in self._native("controls", hwnd=hwnd))]
+        def controls():
+            return self._native("controls", hwnd=hwnd)
+
+        deadline = time.monotonic() + _SLOW_LOOK_SECONDS * self.misses_progress
+        while time.monotonic() < deadline and any(c["kind"] == "progress" for c in controls()):
+            time.sleep(0.1)
+        ids = ["TitleBar", _HIDDEN_ID, *(control["id"] for control in controls())]
         return {"root": {"children": [{"automationId": id} for id in ids]}}
 
     def command_ui_find(self, session, selector):
         if "name" in selector:
-            box = self._native("find", selector["name"], hwnd=selector["hwnd"])
-            return {"found": True, "element": {"bounds": _bounds(box)}} if box else {"found": False}
+            everywhere = [window["handle"] for window in self._native("windows", None)]
+            for hwnd in [selector["hwnd"]] if "hwnd" in selector else everywhere:
+                if box := self._native("find", selector["name"], hwnd=hwnd):
+                    return {"found": True, "element": {"bounds": _bounds(box)}}
+            return {"found": False}
+        if selector["automationId"] == _HIDDEN_ID:
+            return {"found": True, "element": {"name": "Of another page", "bounds": None}}
         for control in self._native("controls", hwnd=selector["hwnd"]):
             if control["id"] == selector["automationId"]:
                 state = 0x10 * bool(control["checked"]) + (not control["enabled"])
-                element = {"name": control["label"], "offscreen": False, "toggleState": ""}
+                element = {"name": control["label"], "controlType": "Pane", "toggleState": ""}
                 place = {"bounds": _bounds(control["box"]), "legacy": {"state": state}}
-                return {"found": True, "element": element | place}
+                return {"found": True, "element": element | place | {"offscreen": False}}
         return {"found": False}
 
     def get_dialog_control(self, session, hwnd):
         return [
             {
                 "enabled": control["enabled"],
-                "controlType": _CONTROL_TYPES.get(control["kind"], "text"),
+                "controlType": "button" if control["kind"] in ("button", "check", "radio") else "",
                 "bounds": _bounds(control["box"]),
             }
             for control in self._native("controls", hwnd=hwnd)
         ]
 
-    def command_mouse(self, session, action, x, y):
+    def command_mouse(self, session, action, x, y, settle_milliseconds=None):
         if action == "click":
             self._require_reach(session, x, y)
             self._clicked_at = time.time()
+            window = self._native("window_at", x, y)
+            if window and window["program"] != _APP_PICKER and window["handle"] != self._active:
+                self.command_window(session, window["handle"], "activate")
+                return
         self._native({"click": "click", "move": "point_at"}[action], x, y)
 
     def _require_reach(self, session, x, y):
@@ -171,20 +186,9 @@ class Desktop:
     def get_process_elevation(self, process_id):
         return {"elevated": self._native("is_elevated", process_id)}
 
-    def initialize_interactive_run(self, stage_root, run_root, wrapper_script):
-        self._may_track = wrapper_script.endswith("support\\Start-TrackedProcess.ps1")
-
-    def start_tracked_run(self, session, name, path, capture_output, timeout_seconds, arguments=()):
-        if not self._may_track:
-            raise RuntimeError("Initialize-InteractiveRun comes first, with the lab's wrapper")
-        return self._native("start", path, " ".join(arguments), timeout_seconds, session=session)
-
-    def get_tracked_run(self, run):
-        return {"processId": run}
-
-    def wait_tracked_run(self, run, timeout_seconds):
-        exit_code, output = self._ask("outcome", process_id=run)
-        return {"exitCode": exit_code, "output": output.splitlines(), "timedOut": exit_code is None}
+    def invoke_web_request(self, uri, out_file, use_basic_parsing):
+        """The machine does it, since only it can reach its fixtures."""
+        self._ask("download", url=uri, path=out_file)
 
     def wait_elevation_prompt(self, since, session, timeout_seconds):
         seen = self._native("await_prompt", None, timeout_seconds)

@@ -3,6 +3,7 @@
 from dataclasses import asdict, is_dataclass
 
 from .desktop import processes
+from .extra import runtimes
 from .wine import simulation
 from .wine.desktop import SimulatedDesktop
 
@@ -29,8 +30,8 @@ def _plain(context, value):
     return asdict(value) if is_dataclass(value) else value
 
 
-def outcome(context, *, process_id):
-    return context.kept[f"run {process_id}"].outcome()
+def download(context, *, url, path):
+    return runtimes.download(context, url=url, path=path, timeout_seconds=0)
 
 
 def is_elevated_at(context, *, x, y):

@@ -67,6 +67,8 @@ class Double:
         self.leases, self.calls, self.children = Leases(), [], []
         self.runtimes = set()
         """Runtimes that a scripted machine has gained; a restore empties it."""
+        self.resolves_names = False
+        """After a restore it does not, until a job has waited for that."""
         self._replies, self._spoilers = Replies(), []
         self._on_wine, self._wine, self._desktop = wine, None, None
         # Not below `folder`, since a socket's path must be short.
@@ -162,7 +164,10 @@ class Double:
         continues = self.leases.lease(session, baseline, call.parameters.get("EntryPolicy"))
         if not continues:
             self.runtimes.clear()
+            self.resolves_names = False
         self._receive(call)
+        kinds = {action["kind"] for action in (call.request or {}).get("actions", ())}
+        self.resolves_names |= bool(kinds & {"runtimes.await_name", "runtimes.download"})
         scripted = call.script in self._replies.scenarios
         if self._on_wine:
             self._wine = self._wine or machines.WineMachines()

@@ -1,5 +1,7 @@
 """The double's machines: Wine's, borrowed from the Wine lab, or none at all."""
 
+import json
+import re
 import secrets
 import shutil
 from pathlib import PureWindowsPath
@@ -34,6 +36,8 @@ def conditions(parameters):
 
 
 def specification(call):
+    if shouted := re.search("%PROGRAM(FILES|DATA)", json.dumps(call.specification)):
+        raise Refused(f"The guest has no variable {shouted[0]}%.")
     kind = getattr(specifications, f"{call.script}Specification")
     spared = {"staying": _RUNTIMES} if call.script == "Installer" else {}
     return kind.model_validate(spared | call.specification)
@@ -63,6 +67,13 @@ def imagined(call, runtimes):
     return {"environment": environment, "health": [health]}
 
 
+def _lose_the_end(log):
+    """After a power cut, NTFS shows zeros where a file's last writes were to go."""
+    if log.exists():
+        content = log.read_bytes()
+        log.write_bytes(content[: len(content) // 2].ljust(len(content), b"\0"))
+
+
 class WineMachines:
     """Always from one thread, since a sandbox ends with the thread that started it."""
 
@@ -85,6 +96,8 @@ class WineMachines:
                 for p in run.document.result.phases
             ]
             report["result"] = {"phases": phases}
+            if call.specification.get("interruption", {}).get("method") == "powerOff":
+                _lose_the_end(self.guest(baseline).on_host(specifications.INTERRUPTED_LOG))
             if run.document.artifacts:
                 shutil.copytree(run.document.output_path, output, dirs_exist_ok=True)
                 shutil.rmtree(run.document.output_path)
@@ -130,7 +143,6 @@ class Guest:
             (job / "artifacts/desktop-workspace.json").write_text('{"clear": true}')
             support = self.drive / "TigerWinLab/support"
             support.mkdir(exist_ok=True)
-            (support / "Start-TrackedProcess.ps1").touch()
             self._variables["TIGERWINLAB_DESKTOP_SUPPORT"] = str(support)
         return {"variables": self._variables | {"SystemDrive": str(self.drive)}}
 

@@ -8,6 +8,9 @@ from pathlib import Path
 from ..errors import InputError
 from ..installers.installer import Installer
 from ..installers.matrix import FILE_NAME, Matrix
+from ..installers.package import Package
+from ..installers.samples import RECIPE
+from ..locations import PACKAGES
 
 _SAYS_NOTHING = re.compile(r"setup|install(?:er)?|windows|win(?:32|64)|x86|x64|amd64|arm64")
 
@@ -19,6 +22,15 @@ def matrix_near(installer: Path, announce: Callable[[str], None]) -> Path | None
     if len(found) > 1 and not found[0].samefile(found[1]):
         announce(f"{found[1]} is not read, because {found[0]} lies beside the installer")
     return next(iter(found), None)
+
+
+def matrix_of_package(package: Package) -> Path | None:
+    """Return ``packages/<its name>/lab-matrix.json``, below the current folder or as shipped."""
+    names = {name.casefold() for name in (package.name, package.installer.name) if name}
+    own = sorted(Path("packages").absolute().glob(f"*/{FILE_NAME}"))
+    # A sample's file describes that sample alone.
+    shipped = [f for f in PACKAGES.glob(f"*/{FILE_NAME}") if not f.with_name(RECIPE).exists()]
+    return next((file for file in (*own, *shipped) if file.parent.name.casefold() in names), None)
 
 
 def refuse_foreign(matrix: Matrix, installer: Installer) -> None:

@@ -19,7 +19,7 @@ from ..installers.previous import require_older
 from ..installers.technology import Technology
 from ..locations import PACKAGES
 from ..option import flag
-from .choose_matrix import matrix_near, refuse_foreign
+from .choose_matrix import matrix_near, matrix_of_package, refuse_foreign
 from .secret_arguments import words_of
 from .settings import Settings
 
@@ -72,6 +72,16 @@ class Packages:
         matrix_file = settings.matrix or (
             folder / FILE_NAME if folder else matrix_near(settings.installer, self._announce)
         )
+        package = self._assemble(settings, folder, matrix_file)
+        # Only the opened installer can tell the product's name.
+        if not matrix_file and (own := matrix_of_package(package)):
+            return self._assemble(replace(settings, matrix=own), folder, own)
+        return package
+
+    def _assemble(
+        self, settings: Settings, folder: Path | None, matrix_file: Path | None
+    ) -> Package:
+        assert settings.installer
         given = matrix_file and (settings.matrix or matrix_file.exists())
         matrix = read_matrix(matrix_file) if matrix_file and given else Matrix()
         matrix = _with_options(matrix, settings)

@@ -50,7 +50,7 @@ def pytest_tigersetup_options() -> list[Option]:
         Option(
             "source_commit",
             "COMMIT",
-            "the commit that the installer was built from (default: HEAD)",
+            "the commit that the installer was built from, or working-tree (default: HEAD)",
             default="HEAD",
         ),
         Option("combinations", "LIST", "wizard captures to take, such as en-US:100:dark,pl-PL:150"),

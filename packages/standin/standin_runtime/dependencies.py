@@ -21,7 +21,8 @@ def detect(dependency: Json) -> str | None:
     """The newest version present that is new enough."""
     rule = dependency["detect"]
     if rule["kind"] == "directory-version":
-        versions = [path.name for path in expanded(rule["path"]).glob(rule["pattern"] or "*")]
+        names = (path.name for path in expanded(rule["path"]).glob("*"))
+        versions = [n for n in names if re.fullmatch(rule["pattern"] or ".*", n, re.IGNORECASE)]
     else:
         values = (machine.read_value(key, rule["value"]) for key in rule["keys"])
         versions = [value[1] for value in values if value]

@@ -1,11 +1,9 @@
 # The functions that the lab defines for a payload. Each is a method of double.desktop.Desktop,
-# which gets -Since in seconds since 1970, and as -Run whatever its start_tracked_run returned.
+# which gets -Since in seconds since 1970.
 
 function Send-ToDesktop([string] $Function, $Bound) {
     if ($Function -like '*-ElevationPrompt' -and -not $HostConsole) { throw "$Function needs -HostConsole." }
-    $given = Get-Plain $Bound
-    if ($given.ContainsKey('Run')) { $given['Run'] = $given['Run'].Value }
-    Ask desktop @{ function = $Function; parameters = $given }
+    Ask desktop @{ function = $Function; parameters = Get-Plain $Bound }
 }
 
 function Invoke-DesktopCommand {
@@ -52,35 +50,13 @@ function Get-ProcessElevation {
     Send-ToDesktop $MyInvocation.MyCommand.Name $PSBoundParameters
 }
 
-function Initialize-InteractiveRun {
+function Invoke-WebRequest {
     param(
-        [Parameter(Mandatory)] [string] $StageRoot,
-        [Parameter(Mandatory)] [string] $RunRoot,
-        [Parameter(Mandatory)] [string] $WrapperScript
+        [Parameter(Mandatory)] [string] $Uri,
+        [Parameter(Mandatory)] [string] $OutFile,
+        [Parameter(Mandatory)] [switch] $UseBasicParsing
     )
-    Send-ToDesktop $MyInvocation.MyCommand.Name $PSBoundParameters
-}
-
-function Start-TrackedRun {
-    param(
-        [Parameter(Mandatory)] [PSTypeName('Session')] $Session,
-        [Parameter(Mandatory)] [string] $Name,
-        [Parameter(Mandatory)] [string] $Path,
-        [string[]] $Arguments,
-        [switch] $CaptureOutput,
-        [int] $TimeoutSeconds
-    )
-    [pscustomobject] @{ PSTypeName = 'TrackedRun'; Value = Send-ToDesktop $MyInvocation.MyCommand.Name $PSBoundParameters }
-}
-
-function Get-TrackedRun {
-    param([Parameter(Mandatory)] [PSTypeName('TrackedRun')] $Run)
-    Send-ToDesktop $MyInvocation.MyCommand.Name $PSBoundParameters
-}
-
-function Wait-TrackedRun {
-    param([Parameter(Mandatory)] [PSTypeName('TrackedRun')] $Run, [int] $TimeoutSeconds)
-    Send-ToDesktop $MyInvocation.MyCommand.Name $PSBoundParameters
+    $null = Send-ToDesktop $MyInvocation.MyCommand.Name $PSBoundParameters
 }
 
 function Wait-ElevationPrompt {

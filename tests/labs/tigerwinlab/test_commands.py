@@ -91,13 +91,14 @@ def test_sessions_leaves_a_living_runs_session_alone(double, capsys):
 def test_the_doctor_checks_the_contract_in_one_job_and_names_what_differs(wine_double, capsys):
     """Wine has no standard user, and this lab's function lacks a parameter."""
     functions = wine_double.root / "Desktop.ps1"
-    functions.write_text(functions.read_text().replace("$NoCursor", "$HidePointer"))
+    functions.write_text(functions.read_text().replace("$CaptureName", "$Picture", 1))
 
     assert main(["doctor", "--lab", "tigerwinlab"]) == 1
 
     said = capsys.readouterr().out
-    assert "do not hold: session.interactiveUser, function.Save-DesktopCapture.\n" in said
-    assert "found no NoCursor" in said
+    assert "do not hold: session.interactiveUser, function.Approve-ElevationPrompt.\n" in said
+    assert "found no CaptureName" in said
     assert "PASS user.log" in said
+    assert "PASS dialog.elevatedUser.exit" in said
     assert len(wine_double.calls_of("Job")) == 1
     assert wine_double.leases.open_sessions == []

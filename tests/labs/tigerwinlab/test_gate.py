@@ -68,7 +68,8 @@ def test_every_row_is_collected_and_each_of_the_matrix_has_a_premise(pytester):
 TABLE = """
 import pytest
 from tigersetup_lab import Trait, case
-from tigersetup_lab.running.runtimes import Premise
+from tigersetup_lab.suite.common.runtimes import Premise
+from tigersetup_lab.suite.traits import SuiteTrait
 
 @pytest.mark.parametrize(("scope", "premise"), [case("A", "user", Premise.BOTH), {}])
 def test_row(row, scope, premise):

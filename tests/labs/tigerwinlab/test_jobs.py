@@ -68,7 +68,7 @@ def test_a_chain_unpacks_and_stages_once_and_repairs_damage(chain, wine_double, 
 
     assert chain.job(first)[first].lines == ["staged"]
     assert "Unpacked 0 " not in chain.artifact("job.log")
-    damage = WriteFile(path=r"C:\TigerSetupLab\agent\guest\batch.py", text="\0\0\0")
+    damage = WriteFile(path=r"C:\TigerSetupLab\agent\guest\tigerwinlab\job.py", text="\0\0\0")
     assert chain.job(second, damage)[second].lines == ["staged"]
     assert "Unpacked 0 " in chain.artifact("job.log")
     chain.job()
@@ -125,7 +125,7 @@ class Script(Probe):
 
 
 RELAYING = """
-from .relay import RelayError, listed
+from .tigerwinlab.relay import RelayError, listed
 
 def run(context):
     relay, seen = context.relay, {}
@@ -136,9 +136,8 @@ def run(context):
     seen["echo"] = relay("Invoke-DesktopCommand", Session="desktop", Command="keyboard",
                          Parameters={"keys": [["one"], [], {"text": "żółć"}]})["keys"]
     since = relay("Get-Date")
-    run = relay("Start-TrackedRun", Session="desktop", Name="n", Path="p", Arguments=["one"],
-                CaptureOutput=True, TimeoutSeconds=None)
-    seen["run"] = relay("Wait-TrackedRun", Run=run)
+    seen["switches"] = relay("Save-DesktopCapture", Session="desktop", Name="n.png",
+                             Destination="d", NoCursor=True, Hwnd=None)
     seen["since"] = relay("Wait-ElevationPrompt", Session="desktop", Since=since)
     for name, wrong in {"session": {"Session": "elevated"}, "parameter": {"Colour": 1}}.items():
         try:
@@ -153,8 +152,7 @@ def test_the_relay_carries_lists_handles_and_errors(chain, monkeypatch):
     served = {
         "command_list_windows": lambda _, s, process_id: [{"Title": "gęś"}] * process_id,
         "command_keyboard": lambda _, s, keys: {"keys": keys},
-        "start_tracked_run": lambda _, **given: given,
-        "wait_tracked_run": lambda _, run: run,
+        "save_desktop_capture": lambda _, **given: given,
         "wait_elevation_prompt": lambda _, session, since: since,
     }
     for name, method in served.items():
@@ -166,12 +164,11 @@ def test_the_relay_carries_lists_handles_and_errors(chain, monkeypatch):
     seen = answer.get("value") or pytest.fail(answer["error"])
     assert [seen[f"{count} windows"] for count in (0, 1, 2)] == [[], ["gęś"], ["gęś", "gęś"]]
     assert seen["echo"] == [["one"], [], {"text": "żółć"}]
-    assert seen["run"] == {
+    assert seen["switches"] == {
         "session": "desktop",
-        "name": "n",
-        "path": "p",
-        "arguments": ["one"],
-        "capture_output": True,
+        "name": "n.png",
+        "destination": "d",
+        "no_cursor": True,
     }
     assert seen["since"] > 1e9
     assert "no elevated session" in seen["session"]

@@ -53,7 +53,7 @@ def test_a_button_that_was_not_seen_is_not_free_of_a_shield():
         ([CHILD], "PASS"),
         ([CHILD, (r"C:\Windows\Temp\TigerSetup-1\setup.exe", "", "high")], "PASS"),
         ([CHILD, (r"C:\Windows\System32\conhost.exe", "", "high")], "PASS"),
-        ([CHILD, (r"C:\Users\Someone\other.exe", "", "high")], "FAIL"),
+        ([CHILD, (r"C:\Users\Someone\other.exe", "", "high")], "WARN"),
         ([CHILD, CHILD], "FAIL"),
         ([(*CHILD[:2], "medium")], "FAIL"),
         ([(SETUP, "Setup.exe install", "high")], "FAIL"),

@@ -11,6 +11,7 @@ pytestmark = [pytest.mark.wine, pytest.mark.timeout(900)]
 COMMANDS = {
     "info": "",
     "run": "filePath arguments timeoutSeconds",
+    "start-process": "filePath arguments workingDirectory",
     "stop-process": "processId",
     "list-windows": "processId includeInvisible",
     "window": "hwnd action settleMilliseconds",
@@ -38,7 +39,7 @@ def switches(job):
     return {switch for switch in known if job.parameters.get(switch)}
 
 
-def test_the_whole_hand_over(wine_double):
+def test_upstream_a_wizard_of_panes_goes_through_the_whole_hand_over(wine_double):
     outcome = wine_double.run_rows(
         "rows/elevation", "--lab-package=standin-self", "--lab-rows=complete-uac"
     )

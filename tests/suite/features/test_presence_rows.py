@@ -157,7 +157,7 @@ def test_the_rows_pass_in_one_job_each_with_the_catalogues_codes(double, machine
     assert user["installer"]["expectedUrl"].endswith("/v1.1.0/TigerSetup-1.1.0-Setup.exe")
     assert len(user["expected"]["files"]) == len(machine.digests)
     assert user["expected"]["machinePathEntries"] == []
-    assert everybody["expected"]["machinePathEntries"] == [r"%PROGRAMFILES%\TigerSetup"]
+    assert everybody["expected"]["machinePathEntries"] == [r"%ProgramFiles%\TigerSetup"]
 
 
 def test_each_of_their_checks_can_fail(double, machine):

@@ -43,7 +43,7 @@ def test_a_whole_row_fails_only_on_what_wine_lacks(wine_double):
     }
 
 
-def test_a_document_opens_directly_or_through_an_imitation_of_the_app_picker(wine_double, tmp_path):
+def test_upstream_a_document_opens_directly_or_through_an_unlisted_picker(wine_double, tmp_path):
     picker = Upload(makensis(tmp_path, "OpenWith.exe", PICKER), r"C:\OpenWith.exe")
     classes = r"HKLM\Software\Classes"
     seeds = [

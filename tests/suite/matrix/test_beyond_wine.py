@@ -115,7 +115,7 @@ def test_they_pass(lab, viewer):
         "productCode": "ItTiger.TigerMarkView",
     }
     assert sent["installer"]["expectedUrl"].endswith("/v1.1.0/TigerMarkView-1.1.0-Setup.exe")
-    assert expected["machinePathEntries"] == [r"%PROGRAMFILES%\TigerMarkView"]
+    assert expected["machinePathEntries"] == [r"%ProgramFiles%\TigerMarkView"]
     assert [smoke["command"] for smoke in expected["smoke"]] == ["tiger-mark"] * 2
     assert len(expected["dependencies"]) == 2
     assert given == {file: file.read_bytes() for file in viewer.inputs["manifests"].iterdir()}
@@ -179,7 +179,9 @@ def test_the_real_agent_finds_a_state_directory_unprotected(wine_double):
 
 
 APPLICATION_ROW = """
-from tigersetup_lab.evidence.application import AwaitRestart, LaunchApplication, StopApplication
+from tigersetup_lab.suite.matrix.application_probes import (
+    AwaitRestart, LaunchApplication, StopApplication
+)
 
 def test_application(row, package):
     path = package.site("machine").path("TigerMarkView.exe")

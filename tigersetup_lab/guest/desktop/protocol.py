@@ -44,6 +44,10 @@ class Window:
         return f'"{self.title}" ({self.class_name} of {self.program})'
 
 
+WHOLE_DESKTOP = Window(0, "", "", "", Box(0, 0, 0, 0))
+"""Has `Desktop.find` look in every window, listed or not, where the lab can."""
+
+
 @dataclass(frozen=True)
 class Control:
     id: str

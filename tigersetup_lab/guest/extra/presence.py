@@ -2,13 +2,14 @@
 
 import os
 import re
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from .. import desktop
 from ..context import Context
-from ..desktop.protocol import Window
+from ..desktop.protocol import WHOLE_DESKTOP, Window
 from ..waiting import until
 from . import terminal
 
@@ -17,6 +18,11 @@ _START_MENU_SECONDS = 15
 _LINK_LIFE_SECONDS = 900
 _START_MENU = re.compile("StartMenuExperienceHost|SearchHost|SearchApp", re.IGNORECASE)
 _APP_PICKER = re.compile("OpenWith", re.IGNORECASE)
+_PICKER_SECONDS = 7
+_JUST_ONCE = "^Just once$"
+# The first app and "Just once" in the picker of Windows 11, on a screen of 1920 by 1080 at 100 %.
+_PICKER_POINTS = ((831, 458), (1062, 681))
+_PICKER_PAUSE_SECONDS = 1
 
 
 class _Visit:
@@ -53,6 +59,16 @@ class _Visit:
     def choose(self, window: Window, label: str) -> None:
         if box := until(lambda: self.desktop.find(window, label), _ANSWER_SECONDS):
             self.desktop.click(*box.point())
+
+    def answer_hidden_picker(self, viewer: str) -> None:
+        """Windows 11 lists no window for its picker, and may not show its elements either."""
+        if self.desktop.find(WHOLE_DESKTOP, _JUST_ONCE):
+            self.choose(WHOLE_DESKTOP, f"^{viewer}")
+            self.choose(WHOLE_DESKTOP, _JUST_ONCE)
+            return
+        for point in _PICKER_POINTS:
+            self.desktop.click(*point)
+            time.sleep(_PICKER_PAUSE_SECONDS)
 
     def record(self, window: Window | None, picture: str) -> dict[str, Any]:
         if window:
@@ -129,12 +145,20 @@ def open_document(
     def is_picker(window: Window | None) -> bool:
         return bool(window and _APP_PICKER.fullmatch(window.program))
 
+    def came(window: Window) -> bool:
+        return shows_it(window) or is_picker(window)
+
     visit = _Visit(context)
     visit.open(path)
-    window = visit.wait_for(lambda w: shows_it(w) or is_picker(w), timeout_seconds)
-    if (asked := is_picker(window)) and window and viewer:
+    hidden = bool(viewer) and not visit.wait_for(came, _PICKER_SECONDS)
+    if hidden and viewer:
+        visit.answer_hidden_picker(viewer)
+    window = visit.wait_for(came, timeout_seconds)
+    # Only the document shows that there was a hidden picker to answer.
+    asked = is_picker(window) or (hidden and bool(window))
+    if is_picker(window) and window and viewer:
         visit.choose(window, f"^{viewer}")
-        visit.choose(window, "^(Just once|OK)$")
+        visit.choose(window, f"{_JUST_ONCE}|^OK$")
         window = visit.wait_for(shows_it, timeout_seconds) or window
     seen = visit.record(window, f"{context.path(path).stem}.png")
     if window:

@@ -16,17 +16,23 @@ from .. import wire
 from ..agent import perform
 from ..context import HOME, Context
 from ..sessions import Sessions
-from .relay import RelayError, listed, quoted
+from .relay import RelayError, field, listed, quoted
 
 PROFILE = ("USERPROFILE", "LOCALAPPDATA", "APPDATA", "TEMP", "TMP", "USERNAME")
 # pythonw, since a console window would cover the desktop and take the focus.
 _PYTHON = str(Path(sys.executable).with_name("pythonw.exe"))
 _START_SECONDS = 60
 _LONGEST_CALL_SECONDS = 3600
-_START = (
-    f"import sys; sys.path.insert(0, r'{HOME}\\agent'); "
-    "from guest.tigerwinlab.desktop_session import answer; answer(sys.argv[1])"
-)
+
+
+def second_agent(module: str, argument: Path) -> dict[str, Any]:
+    """Return the parameters of ``run`` or ``start-process`` that call a module's ``main``."""
+    start = (
+        f"import sys; sys.path.insert(0, r'{HOME}\\agent'); "
+        f"from guest.tigerwinlab.{module} import main; main()"
+    )
+    arguments = ["-I", "-S", "-B", "-X", "utf8", "-c", start, str(argument)]
+    return {"filePath": _PYTHON, "arguments": quoted(arguments)}
 
 
 def in_session(
@@ -42,17 +48,13 @@ def in_session(
         "Invoke-DesktopCommand",
         Session=session,
         Command="run",
-        Parameters={
-            "filePath": _PYTHON,
-            "arguments": quoted(["-I", "-S", "-B", "-X", "utf8", "-c", _START, str(order)]),
-            "timeoutSeconds": limit,
-        },
+        Parameters=second_agent("desktop_session", order) | {"timeoutSeconds": limit},
         TimeoutSeconds=limit + _START_SECONDS,
     )
     answered = order.with_suffix(".answer")
     if not answered.exists():
-        said = " | ".join(listed(ran.get("stderr"))[-3:])
-        raise RelayError(f"the agent on the desktop exited {ran.get('exitCode')}: {said}")
+        said = " | ".join(listed(field(ran, "stderr"))[-3:])
+        raise RelayError(f"the agent on the desktop exited {field(ran, 'exitCode')}: {said}")
     result = json.loads(answered.read_bytes())
     context.artifacts |= {name: a2b_base64(data) for name, data in result["artifacts"].items()}
     if "error" in result:
@@ -67,9 +69,9 @@ class OwnSession(Sessions):
         return wire.token_for_stand_in(run_as)
 
 
-def answer(path: str) -> None:
+def main() -> None:
     """The second agent's whole life."""
-    order, context = Path(path), Context(OwnSession())
+    order, context = Path(sys.argv[1]), Context(OwnSession())
     action = json.loads(order.read_bytes())
     if action["profile"]:
         _take_on(context, action["profile"])

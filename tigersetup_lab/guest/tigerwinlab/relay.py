@@ -4,14 +4,12 @@
 
     windows = listed(relay("Invoke-DesktopCommand", Session="desktop", Command="list-windows"))
     since = relay("Get-Date")
-    run = relay("Start-TrackedRun", Session="desktop", Name="setup", Path=path, CaptureOutput=True)
     relay("Approve-ElevationPrompt", Session="desktop", Since=since, TimeoutSeconds=60)
-    relay("Wait-TrackedRun", Run=run, TimeoutSeconds=60)["exitCode"]
 
 - ``Session`` is ``"desktop"`` or ``"elevated"``. A job has what its probes' `Probe.desktop` asked.
 - A dict arrives as a hashtable, True sets a switch, and a parameter that is None is left out.
-- ``Get-Date`` and ``Start-TrackedRun`` return handles: the object stays in PowerShell, and is put
-  in the handle's place in later calls.
+- ``Get-Date`` returns a handle: the object stays in PowerShell, and is put in the handle's place
+  in later calls.
 - A function that throws raises `RelayError`. Replies ignore the case of their keys.
 - PowerShell returns a list of one as its element, and an empty one as None: use `listed`.
 - The commands ``run`` and ``start-process`` quote nothing: pass their arguments through `quoted`.
@@ -22,12 +20,13 @@ import subprocess
 import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ..context import Context
 
+T = TypeVar("T")
 _POLL_SECONDS = 0.005
-_HANDLED = ("Get-Date", "Start-TrackedRun")
+_HANDLED = ("Get-Date",)
 
 
 class RelayError(Exception):
@@ -53,6 +52,25 @@ class Reply(dict[str, Any]):
 def listed(value: Any) -> list[Any]:
     items = value if isinstance(value, list) else [value]
     return [item for item in items if item is not None]
+
+
+def field(reply: Any, *path: str) -> Any:
+    """Any field of a reply may be missing."""
+    for name in path:
+        reply = reply.get(name) if isinstance(reply, dict) else None
+    return reply
+
+
+def required(context: Context, source: str, reply: Any, name: str, kind: type[T]) -> T:
+    """Return a field that nothing can stand in for. A reply without it becomes an artifact."""
+    if isinstance(value := field(reply, name), kind):
+        return value
+    file = f"reply-{source}.json"
+    context.artifacts[file] = json.dumps(reply, indent=2).encode()
+    raise RelayError(
+        f"in the reply of {source}, the field {name} holds {value!r:.80}. That breaks the "
+        f"assumption that it gives {name} as {kind.__name__}. The reply is kept whole in {file}."
+    )
 
 
 def quoted(arguments: Iterable[str]) -> list[str]:

@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 
 from pydantic import ValidationError
 
+from ... import unreadable
 from ...errors import InputError
-from ..matrix import explain
 from .contents import Contents, Document, Selection
 
 _TIMEOUT_SECONDS = 300
@@ -68,12 +68,15 @@ class Release:
 
     @cached_property
     def contents(self) -> Contents:
+        inspection = self._inspect()
         try:
-            contents = Contents.model_validate_json(self._inspect())
+            contents = Contents.model_validate_json(inspection)
         except ValidationError as error:
+            kept = unreadable.keep("inspection.json", inspection.encode())
+            why = unreadable.described(error, "`inspect --json` prints its schema 1", kept)
             raise InputError(
-                f"{self.builder.path} gave an unreadable inspection of {self.path}: "
-                f"{explain(error)}. Give --lab-builder the tiger-setup that built it."
+                f"{self.builder.path} gave an unreadable inspection of {self.path}: {why} "
+                "Give --lab-builder the tiger-setup that built it."
             ) from None
         if contents.role != "installer":
             raise InputError(f"{self.path} is an {contents.role}. Give the product's Setup.exe.")

@@ -6,6 +6,10 @@ from ..matrix import Dependency, Detect
 from .contents import Contents, Detection
 
 
+class InstallersDetect(Detect):
+    """An installer's own rule. Its `pattern` is a regular expression, unlike the file's."""
+
+
 def downloaded_runtimes(contents: Contents) -> dict[str, Dependency]:
     """Embedded ones are left out: they need no network, so no row has to prepare them."""
     runtimes = {}
@@ -26,7 +30,9 @@ def downloaded_runtimes(contents: Contents) -> dict[str, Dependency]:
 
 def _rule(detection: Detection) -> Detect | None:
     if detection.kind == "directory-version":
-        return Detect(kind="directory", path=detection.path, pattern=detection.pattern or None)
+        return InstallersDetect(
+            kind="directory", path=detection.path, pattern=detection.pattern or None
+        )
     if detection.kind == "registry-version":
         return Detect(kind="registry", keys=detection.keys, value=detection.value)
     return None

@@ -1,5 +1,7 @@
 """Scenario specifications, field for field as TigerWinLab takes them."""
 
+import json
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
@@ -10,6 +12,10 @@ from ...evidence.registry import Scope
 from ...evidence.wizard import AnswerPages
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,31}$")]
+
+_AS_WINDOWS_SPELLS = {
+    name.upper(): name for name in ("%ProgramFiles%", "%ProgramFiles(x86)%", "%ProgramData%")
+}
 
 
 class Section(Model):
@@ -25,7 +31,13 @@ class Specification(Section):
 
     def document(self) -> dict[str, Any]:
         """Return what is sent: an optional field that is not set is left out."""
-        return self.model_dump(mode="json", exclude_none=True)
+        # The lab may expand a placeholder only in the case that Windows gives it.
+        text = re.sub(
+            r"%[\w()]+%",
+            lambda name: _AS_WINDOWS_SPELLS.get(name[0].upper(), name[0]),
+            json.dumps(self.model_dump(mode="json", exclude_none=True)),
+        )
+        return dict(json.loads(text))
 
 
 class Product(Section):

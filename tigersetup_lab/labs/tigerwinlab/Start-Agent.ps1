@@ -1,9 +1,12 @@
 # The entry script of every tigersetup-lab job. It runs in Windows PowerShell 5.1; keep it ASCII.
 #
 # It puts the agent and its Python in place, starts the agent, and makes the agent's calls to the
-# lab's functions, which exist only in this process. guest/relay.py is the other end.
+# lab's functions, which exist only in this process. The agent's relay.py is the other end.
 
 $ErrorActionPreference = 'Stop'
+# For the agent's downloads: 5.1 crawls while it shows progress, and may not offer TLS 1.2.
+$ProgressPreference = 'SilentlyContinue'
+[System.Net.ServicePointManager]::SecurityProtocol = 'Tls12'
 $utf8 = New-Object System.Text.UTF8Encoding $false
 $agentHome = Join-Path $env:SystemDrive 'TigerSetupLab'
 $keptObjects = New-Object System.Collections.ArrayList

@@ -7,13 +7,16 @@ script, the unpacking, the relay, and where artifacts arrive.
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal
 
 from ...baselines import BASELINES
+from ...checks import wizard
 from ...checks.core import Check, Verdict, equal, holds, judge, listed
 from ...evidence.base import Answers, DesktopUse, Model, Observed, Probe
 from ...evidence.commands import Run, RunAs
-from ...evidence.files import Inventory, ReadFile
+from ...evidence.files import ReadFile
 from ...evidence.registry import ReadKey
+from ...evidence.wizard import AnswerPages, EndWizard, StartWizard
 from ...guest.context import HOME
 from ...installers.package import log_path
 from ..documents import JobResult
@@ -27,15 +30,19 @@ _FUNCTIONS = {
     "Save-DesktopCapture": "Session Name Destination Hwnd NoCursor",
     "Get-DialogControl": "Session Hwnd",
     "Get-ProcessElevation": "ProcessId",
-    "Initialize-InteractiveRun": "StageRoot RunRoot WrapperScript",
-    "Start-TrackedRun": "Session Name Path Arguments CaptureOutput TimeoutSeconds",
-    "Get-TrackedRun": "Run",
-    "Wait-TrackedRun": "Run TimeoutSeconds",
     "Wait-ElevationPrompt": _PROMPT,
     "Approve-ElevationPrompt": f"{_PROMPT} CaptureName",
     "Deny-ElevationPrompt": f"{_PROMPT} CaptureName",
 }
 _ELEVATED: dict[RunAs, bool] = {"job": True, "interactiveUser": False, "elevatedUser": True}
+_Desktop = Literal["interactiveUser", "elevatedUser"]
+_AT_THE_DESKTOP: tuple[_Desktop, ...] = ("interactiveUser", "elevatedUser")
+# With OK and Cancel, and on top. The exit code tells which was pressed.
+_ASK = (
+    "import ctypes, sys; "
+    "sys.exit(40 + ctypes.windll.user32.MessageBoxW(0, 'The lab will press OK.', 'Lab', 0x40001))"
+)
+_OK = 41
 _WORDS = ["two words", 'a "quote"', "żółć"]
 _WRITE_ARGUMENTS = "import json, sys; open(sys.argv[1], 'w').write(json.dumps(sys.argv[2:]))"
 
@@ -73,7 +80,6 @@ class Assumptions:
         self._functions = [ReadSyntax(name=name) for name in _FUNCTIONS]
         self._log = ReadFile(path=log_path("doctor"))
         self._hive = ReadKey(key=r"HKCU\Environment")
-        self._support = Inventory(path="%TIGERWINLAB_DESKTOP_SUPPORT%")
         write_log = Run(
             name="write a log",
             executable=rf"{HOME}\python\python.exe",
@@ -81,8 +87,11 @@ class Assumptions:
             run_as="interactiveUser",
             timeout_seconds=60,
         )
-        readings = (self._log, self._hive, self._support)
-        self.probes: list[Probe] = [*self._accounts, *self._functions, write_log, *readings]
+        self._dialogs = {who: _dialog(who) for who in _AT_THE_DESKTOP}
+        self.probes: list[Probe] = [
+            *(*self._accounts, *self._functions, write_log, self._log, self._hive),
+            *(probe for dialog in self._dialogs.values() for probe in dialog),
+        ]
 
     def checks(self, seen: Observations, document: JobResult) -> Iterator[Check]:
         yield _all_of("scripts", scripts(), [file.name for file in self._lab.root.iterdir()])
@@ -97,9 +106,17 @@ class Assumptions:
         yield equal("user.log", lambda: seen[self._log].lines, [json.dumps(_WORDS)], what)
         what = "the presence of the signed-in user's hive"
         yield equal("user.hive", lambda: seen[self._hive].exists, True, what)
-        wrapper = "Start-TrackedProcess.ps1"
-        what = f"the presence of {wrapper}"
-        yield equal("support", lambda: bool(seen[self._support].file(wrapper)), True, what)
+        for who, (_, walk, end) in self._dialogs.items():
+            yield wizard.completed(f"dialog.{who}", seen[walk], 1)
+            yield wizard.closed(f"dialog.{who}.exit", seen[end], [_OK])
+
+
+def _dialog(who: _Desktop) -> tuple[StartWizard, AnswerPages, EndWizard]:
+    """A message box is started, listed, read, photographed and clicked as a wizard would be."""
+    start = StartWizard(
+        name=who, executable=rf"{HOME}\python\pythonw.exe", arguments=["-c", _ASK], run_as=who
+    )
+    return start, AnswerPages(timeout_seconds=60), EndWizard(timeout_seconds=15)
 
 
 def _among(wanted: Sequence[str], found: Iterable[str | None], whose: str) -> Verdict:

@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 from typing import TypeVar
 
+from ... import unreadable
 from ...errors import LabError
 from ...evidence.base import DesktopUse
 from ...guest import wire
@@ -31,6 +32,10 @@ _SCENARIOS: dict[type, tuple[str, int, tuple[str, ...]]] = {
 _JOB_MINUTES = (15, 45)
 _STATUSES: dict[int, RunStatus] = {0: "OK", 2: "BUSY", 3: "TIMEOUT"}
 _SESSION_SECONDS = 300
+_CHECK_STATUSES = ("PASS", "WARN", "FAIL")
+_ENVELOPE = "a job's or a scenario's result is one JSON object with the fields of a recorded job"
+_CHECKS = "checks come in health[] and result.phases[].checks[], each PASS, WARN or FAIL"
+_SESSION = "a session script writes one JSON object with the fields of its recorded reply"
 
 
 def scripts() -> list[str]:
@@ -115,12 +120,30 @@ def outcome(script: str, ended: Ended, result: Path) -> LabRun:
         message = f"{script} exited {code} and wrote no result. It said: {ended.said}"
         return LabRun("NO_RESULT" if status == "OK" else status, message, code, None)
     except (OSError, ValueError) as error:
-        message = f"{script} exited {code}, and {result} is unreadable: {_first_lines(error)}"
-        return LabRun("UNREADABLE_RESULT", message, code, None)
+        return _unreadable(script, code, unreadable.described(error, _ENVELOPE, result))
     if status == "OK" and (document.status or "").upper() != "OK":
         message = f"{script} exited 0, but its status is {document.status}. {document.message}"
         return LabRun("FAILED", message.strip(), code, document)
+    if fault := _fault_in_checks(document, required=status == "OK" and script != JOB_SCRIPT):
+        return _unreadable(script, code, unreadable.described(ValueError(fault), _CHECKS, result))
     return LabRun(status, document.message or f"{script} exited {code}.", code, document)
+
+
+def _unreadable(script: str, code: int, why: str) -> LabRun:
+    message = f"{script} exited {code}, and its result is unreadable: {why}"
+    return LabRun("UNREADABLE_RESULT", message, code, None)
+
+
+def _fault_in_checks(document: JobResult, *, required: bool) -> str | None:
+    phases = document.result.phases if document.result else []
+    if required and not any(phase.checks for phase in phases):
+        return "its field result.phases holds no check"
+    lists = {f"result.phases.{number}.checks": p.checks for number, p in enumerate(phases)}
+    for place, checks in ({"health": document.health} | lists).items():
+        for number, check in enumerate(checks):
+            if check.status and check.status.upper() not in _CHECK_STATUSES:
+                return f"its field {place}.{number}.status holds {check.status!r}"
+    return None
 
 
 def session_call(root: Path, verb: str, kind: type[D], **parameters: str) -> D:
@@ -138,9 +161,9 @@ def session_call(root: Path, verb: str, kind: type[D], **parameters: str) -> D:
             return kind()
         try:
             return read_document(kind, result)
-        except (OSError, ValueError) as error:
-            raise LabError(f"{script} left no readable result: {_first_lines(error)}") from None
-
-
-def _first_lines(error: Exception) -> str:
-    return " ".join(" ".join(str(error).splitlines()[:3]).split())[:300]
+        except OSError as error:
+            raise LabError(f"{script} left no readable result: {error.strerror}.") from None
+        except ValueError as error:
+            kept = unreadable.keep(f"{verb.lower()}-session.json", result.read_bytes())
+            why = unreadable.described(error, _SESSION, kept)
+            raise LabError(f"{script} left no readable result: {why}") from None

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from ... import unreadable
 from ...errors import LabError
 from ..documents import LabDocument
 from .powershell import Parameters, run_script
@@ -54,9 +55,11 @@ def _registered() -> tuple[Path, str]:
         )
     try:
         resolved = _Resolved.model_validate_json(ended.stdout)
-    except ValidationError:
+    except ValidationError as error:
+        kept = unreadable.keep("resolver.txt", ended.stdout.encode())
+        why = unreadable.described(error, "it prints one JSON object with a Path", kept)
         raise LabError(
-            f"{resolver} answered with no path: {ended.said}. Update TigerAiCore, or name the "
+            f"The answer of {resolver} is unreadable: {why} Update TigerAiCore, or name the "
             "lab's folder with --lab-root."
         ) from None
     if not resolved.path_exists:

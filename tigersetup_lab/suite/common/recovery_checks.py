@@ -10,6 +10,8 @@ from ...installers.tigersetup.json_output import Event, events
 from ...installers.tigersetup.package import State
 from .faults import Fault
 
+_REEXAMINED = ("operation_completed", "operation_reapplied")
+
 
 @judge
 def fault_reached(
@@ -18,18 +20,42 @@ def fault_reached(
     recovery: Observed[TextFile],
     damage: Collection[str] = (),
 ) -> Verdict:
-    """A cut can take the log's tail with it. Damage that recovery found then speaks for it."""
-    if not (injected := _surviving(interrupted, "fault_injected")):
-        if any(_surviving(recovery, name) for name in damage):
-            return Verdict("PASS", "The log lost its tail, but recovery found the fault's damage.")
-        return unproved(f"{interrupted.path} names no fault; the cut may have taken its tail.")
+    """A cut can take the log's end with it. What recovery found then speaks for it."""
     wanted = {"point": fault.point} | ({"target": fault.target} if fault.target else {})
-    return holds(
-        all((injected[0].field(name) or "").lower() == v.lower() for name, v in wanted.items()),
-        "the fault at " + " ".join(f"{name}={value}" for name, value in wanted.items()),
-        injected[0].message,
-        subject=fault.point,
-    )
+    injected = _surviving(interrupted, "fault_injected")
+    if injected and not _is_torn(injected[0], wanted):
+        return holds(
+            all((injected[0].field(n) or "").lower() == v.lower() for n, v in wanted.items()),
+            "the fault at " + " ".join(f"{name}={value}" for name, value in wanted.items()),
+            injected[0].message,
+            subject=fault.point,
+        )
+    if any(_surviving(recovery, name) for name in damage):
+        return Verdict("PASS", "The log lost its end, but recovery found the fault's damage.")
+    if _resumed_at(recovery, fault):
+        return Verdict("PASS", "The log lost its end, but recovery took up the work at the fault.")
+    return unproved(f"{interrupted.path} names no fault; the cut may have taken its end.")
+
+
+def _is_torn(event: Event, wanted: dict[str, str]) -> bool:
+    """Whether the line stops short, and agrees with the fault as far as it goes."""
+    whole = Event(event.name, event.message.partition("\0")[0])
+    pairs = [((whole.field(name) or "").lower(), value.lower()) for name, value in wanted.items()]
+    agrees = all(value.startswith(found) for found, value in pairs)
+    return agrees and (whole != event or any(found != value for found, value in pairs))
+
+
+def _resumed_at(recovery: Observed[TextFile], fault: Fault) -> bool:
+    started = bool(_surviving(recovery, "recovery_started"))
+    if fault.target:
+        in_flight = (event for name in _REEXAMINED for event in _surviving(recovery, name))
+        targets = [(event.field("target") or "").lower() for event in in_flight]
+        return started and fault.target.lower() in targets
+    if fault.point == "before_commit":
+        committed = _surviving(recovery, "transaction_committed")
+        return started and bool(committed) and not _surviving(recovery, "operation_applied")
+    swept = bool(_surviving(recovery, "staging_swept"))
+    return fault.point == "after_commit_before_cleanup" and swept and not started
 
 
 def _surviving(log: Observed[TextFile], name: str) -> list[Event]:

@@ -22,6 +22,14 @@ class Download(Probe, Answers[Done]):
         return needs_of_address(self.url)
 
 
+class AwaitName(Probe, Answers[Done]):
+    """Wait until the machine can resolve the host of an address."""
+
+    kind = "runtimes.await_name"
+    url: str
+    timeout_seconds: float = 120
+
+
 class Detected(Model):
     name: str
     versions: list[str]
@@ -34,6 +42,8 @@ class DetectRuntime(Probe, Answers[Detected]):
     name: str
     path: str | None = None
     pattern: str = "*"
+    is_expression: bool = False
+    """Whether `pattern` is a regular expression for the whole name, and no wildcard."""
     keys: list[str] = []
     value: str = ""
 

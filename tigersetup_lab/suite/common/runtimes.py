@@ -10,20 +10,21 @@ from enum import Enum
 
 from ...capabilities import Capability
 from ...checks.core import Check
-from ...evidence.base import Probe
+from ...evidence.base import Missing, Probe
 from ...evidence.commands import Run
 from ...evidence.registry import Scope
 from ...installers.matrix import Dependency
 from ...installers.msi import MSI
 from ...installers.package import STAGE
 from ...installers.technology import UNKNOWN
+from ...installers.tigersetup.runtimes import InstallersDetect
 from ...labs.contract import Conditions
 from ...labs.documents import JobResult
 from ...labs.scenarios.specifications import Specification
 from ...lifecycle.steps import Lifecycle
 from ...running.row import AS_IT_IS, Step
 from .runtime_checks import premise_holds, prepared, still_there
-from .runtime_probes import DetectRuntime, Download, MeasureRuntimes, needs_of_address
+from .runtime_probes import AwaitName, DetectRuntime, Download, MeasureRuntimes, needs_of_address
 
 _DOTNET, _WEBVIEW2 = "Microsoft.DotNet.DesktopRuntime", "Microsoft.EdgeWebView2Runtime"
 _VENDOR_SECONDS = 1200
@@ -95,6 +96,9 @@ class Runtimes:
         self._need_network(conditions)
         if not self._is_prepared:
             self.prepare()
+        # A preparation's download has already waited.
+        if not self._preparations() and (waits := self._name_waits(conditions)):
+            self._require_names(waits, self._row.job("network", *waits))
         step = self._row.scenario(name, spec, conditions)
         self.check_premise(step)
         return step
@@ -105,7 +109,9 @@ class Runtimes:
         preparations = self._preparations()
         if conditions.offline or not preparations:
             self.prepare()
-            seen = self._row.job(name, *probes, conditions=conditions)
+            waits = self._name_waits(conditions)
+            seen = self._row.job(name, *waits, *probes, conditions=conditions)
+            self._require_names(waits, seen)
             self.check_premise(seen)
             return seen
         self._lifecycle.prepare()
@@ -138,6 +144,15 @@ class Runtimes:
     def _need_network(self, conditions: Conditions) -> None:
         for name in () if conditions.offline else self.missing:
             self._row.need(*needs_of_address(self._declared[name].url))
+
+    def _name_waits(self, conditions: Conditions) -> list[AwaitName]:
+        """An installer that downloads right after a boot would fail for the lab's late DNS."""
+        urls = () if conditions.offline else (self._declared[name].url for name in self.missing)
+        return [AwaitName(url=url) for url in urls if needs_of_address(url)]
+
+    def _require_names(self, waits: list[AwaitName], seen: Step) -> None:
+        if any(isinstance(seen[wait], Missing) for wait in waits):
+            self._row.end()
 
     def _check(self, measure: Callable[[], Mapping[str, bool | None]]) -> None:
         dotnet = self._premise.prepared and any(n.startswith(_DOTNET) for n in self._declared)
@@ -184,4 +199,7 @@ def _detection(name: str, runtime: Dependency) -> DetectRuntime:
         per_user = [_MACHINE_SOFTWARE.sub(r"HKCU\\Software", key) for key in rule.keys]
         keys = list(dict.fromkeys([*rule.keys, *per_user]))
         return DetectRuntime(name=name, keys=keys, value=rule.value or "")
-    return DetectRuntime(name=name, path=rule.path, pattern=rule.pattern or "*")
+    is_expression = bool(rule.pattern) and isinstance(rule, InstallersDetect)
+    return DetectRuntime(
+        name=name, path=rule.path, pattern=rule.pattern or "*", is_expression=is_expression
+    )

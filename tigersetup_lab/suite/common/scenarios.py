@@ -11,8 +11,10 @@ from ...installers.matrix import Layout, Link
 from ...installers.package import Package
 from ...installers.tigersetup.contents import Selection
 from ...installers.tigersetup.package import TigerSetup, option_arguments
+from ...installers.tigersetup.technology import TIGERSETUP
 from ...labs.scenarios import specifications as spec
 from ...lifecycle.steps import Lifecycle
+from ...running.row import Row
 
 _SHARED_LINK_FOLDERS = ("programs", "start menu", "startup", "desktop", "sendto")
 
@@ -39,6 +41,10 @@ def footprint(lifecycle: Lifecycle, scope: Scope, options: Selection | None = No
         layout = package.layout(scope, options)
         files = list(dict.fromkeys([*files, *package.files(options)]))
     elif layout is None:
+        if package.installer.technology.kind == TIGERSETUP.kind:
+            # A trial install would stand in for what the installer declares, and prove less.
+            reason = "TigerSetup's builder tells what its installer must install: name"
+            row.skip(f"{reason} tiger-setup.exe with --lab-builder", lacking="lab")
         if Capability.SNAPSHOT not in row.sessions.lab.capabilities:
             reason = f"the lab lacks {Capability.SNAPSHOT}, so state expected.layouts.{scope}"
             row.skip(f"{reason} in lab-matrix.json", lacking="lab")
@@ -69,6 +75,24 @@ def _from_trial(lifecycle: Lifecycle, scope: Scope) -> tuple[Layout, list[str]]:
     return layout, trial.files
 
 
+def note_unstated(row: Row, package: Package) -> None:
+    """Say what an installer scenario leaves out, because only ``lab-matrix.json`` can state it."""
+    matrix = package.matrix
+    why = f"{matrix.source} names none" if matrix.source else "no lab-matrix.json was found"
+    if not matrix.expected.smoke:
+        row.untested(f"smoke commands, since {why}")
+    if not matrix.expected.version_file:
+        row.untested(f"the version of a file, since {why}")
+
+
+def _successes(package: Package) -> list[int]:
+    """TigerSetup has no reason to ask for a restart on a clean machine, unless the file says so."""
+    stated = package.matrix.installer
+    if isinstance(package, TigerSetup) and "success_exit_codes" not in stated.model_fields_set:
+        return [0]
+    return stated.success_exit_codes
+
+
 def _log_template(package: Package) -> str | None:
     return " ".join(package.installer.technology.log) or None
 
@@ -94,7 +118,7 @@ def installer_scenario(
             version=next(iter(package.versions), spec.UNSTATED_VERSION),
             install=spec.InstallCommand(
                 arguments=installed.arguments,
-                success_exit_codes=package.matrix.installer.success_exit_codes,
+                success_exit_codes=_successes(package),
             ),
             log=spec.Log(argument_template=log) if log else None,
         ),
@@ -134,6 +158,7 @@ def recovery_scenario(
 ) -> spec.RecoverySpecification:
     """Interrupt a silent install, and recover by running it again without the `faults` switches."""
     arguments, root = installed.arguments, installed.layout.root
+    state = package.site(installed.scope).state if isinstance(package, TigerSetup) else root
     return spec.RecoverySpecification(
         name=f"ts-{name.lower()}"[:32],
         product=spec.Product(display_name=package.name, install_root=root),
@@ -144,10 +169,8 @@ def recovery_scenario(
             log_argument_template=_log_template(package),
         ),
         interruption=interruption,
-        state=spec.State(paths=[root], registration_key_name=installed.registration_key),
-        recovery=spec.Recovery(
-            arguments=arguments, success_exit_codes=package.matrix.installer.success_exit_codes
-        ),
+        state=spec.State(paths=[state], registration_key_name=installed.registration_key),
+        recovery=spec.Recovery(arguments=arguments, success_exit_codes=_successes(package)),
         expected=spec.ExpectedRecovery(
             after_recovery=spec.AfterRecovery(
                 install_root_exists=True, minimum_file_count=installed.minimum_file_count

@@ -1,19 +1,24 @@
 """The shield, the prompt, and the hand-over to an elevated child and back."""
 
 import colorsys
+import re
 from dataclasses import replace
 
 from ...checks.core import Verdict, fault, holds, judge, listed
 from ...checks.wizard import how_it_stopped
 from ...evidence.base import EvidenceMissing, Observed, collected
 from ...evidence.commands import Command
-from ...evidence.paths import fold, leaf, parent
+from ...evidence.paths import fold, leaf
 from ...evidence.wizard import Ending, Started, Walk
 from ...installers.tigersetup.json_output import Inspection, Outcome
 from .probes import ButtonLook, Elevation, Parent
 
 # Half of a shield is gold: some 70 pixels at 100 %. A focus ring or a highlight adds none.
 _LEAST_GOLD = 12
+# The lab gives only the name of a protected process.
+_WINDOWS_OWN = re.compile(
+    r".:\\(windows\\(?!temp\\)|programdata\\microsoft\\windows defender\\)|[^\\]*$", re.IGNORECASE
+)
 
 
 def _gold(look: Observed[ButtonLook]) -> int:
@@ -97,22 +102,27 @@ def answered(elevation: Observed[Elevation]) -> Verdict:
 
 @judge
 def one_elevated_child(elevation: Observed[Elevation], start: Observed[Started]) -> Verdict:
-    """Beside the child there may be only its engine, which has its name, and Windows' helpers."""
+    """The lab lists whatever became elevated meanwhile, and does not say who started it."""
     installer = fold(start.executable)
     elevated = elevation.answer.elevated if elevation.answer else []
-    children = [p for p in elevated if fold(p.executable) == installer]
+    children = [
+        process
+        for process in elevated
+        if fold(process.executable) == installer and "--elevated-result" in process.command_line
+    ]
     strangers = [
         process
         for process in elevated
         if leaf(path := fold(process.executable)) != leaf(installer)
-        and not parent(path).endswith(r":\windows\system32")
+        and not _WINDOWS_OWN.match(path)
     ]
-    sound = [p for p in children if p.integrity == "high" and "--elevated-result" in p.command_line]
+    sound = [child.integrity for child in children] == ["high"]
     return holds(
-        len(children) == len(sound) == 1 and not strangers,
+        sound and not strangers,
         f"one new elevated process: {start.executable} with --elevated-result, at high integrity",
         listed(f"{p.command_line or p.executable} ({p.integrity})" for p in elevated),
         subject="elevated child",
+        otherwise="WARN" if sound else "FAIL",
     )
 
 

@@ -6,6 +6,9 @@ from pathlib import Path
 
 from ...evidence.base import Missing, Observed
 
+WORKING_TREE = "working-tree"
+"""In a revision's place: the commit that the uncommitted files would become."""
+
 
 @dataclass(frozen=True)
 class Committed:
@@ -15,18 +18,26 @@ class Committed:
 
 
 def committed(folder: Path, path: str, revision: str) -> Observed[Committed]:
-    """Read `path`, which is relative to `folder`, with Git's line-ending filters applied."""
+    """Read `path`, which is relative to `folder`, as a release's checkout on Windows writes it."""
 
     def git(*arguments: str) -> bytes:
-        command = ["git", "-C", str(folder), *arguments]
+        command = ["git", "-C", str(folder), "-c", "core.autocrlf=true", *arguments]
         return subprocess.run(command, capture_output=True, check=True, timeout=60).stdout
 
     try:
-        named = git("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
         # Attributes are looked up by the path from the top of the checkout, wherever Git runs.
         prefix, top = (git("rev-parse", f"--show-{part}").decode() for part in ("prefix", "cdup"))
-        commit, whole = named.decode().strip(), prefix.rstrip("\n") + path
-        content = git("-C", top.strip() or ".", "cat-file", "--filters", f"{commit}:{whole}")
+        whole, from_top = prefix.rstrip("\n") + path, ("-C", top.strip() or ".")
+        if revision == WORKING_TREE:
+            commit = revision
+            blob = (
+                git("-c", "core.safecrlf=false", "hash-object", "-w", "--", path).decode().strip()
+            )
+        else:
+            named = git("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+            commit = named.decode().strip()
+            blob = f"{commit}:{whole}"
+        content = git(*from_top, "cat-file", "--filters", f"--path={whole}", blob)
     except subprocess.CalledProcessError as error:
         cause = " ".join(error.stderr.decode(errors="replace").split())
     except (OSError, subprocess.TimeoutExpired) as error:

@@ -14,6 +14,7 @@ from .shipped import Menu
 from .start_menu_probes import Document, Icon, Line, Opened, Reply, Requests, Screen, ShellVisit
 
 _NO_PACKAGE_FOUND = 0x8A150014
+_TABLE_RULE = re.compile("-{10}")
 
 
 class Questions:
@@ -228,14 +229,19 @@ def downloaded(served: Observed[Requests]) -> Verdict:
 
 
 @judge
-def winget_lists(listing: Observed[Command], key: str, version: str | None) -> Verdict:
-    """A line has the registration's key and the version. Without one, no line has the key."""
-    identifier = re.compile(rf"\\{re.escape(key)}(?!\S)", re.IGNORECASE)
+def winget_lists(listing: Observed[Command], ids: Sequence[str], version: str | None) -> Verdict:
+    """A line has one of the ids and the version. Without a version, nothing is listed.
+
+    WinGet shows a registration's key after a backslash, and a published package's id bare.
+    """
+    identifier = re.compile(rf"(?<![^\s\\])({'|'.join(map(re.escape, ids))})(?!\S)", re.IGNORECASE)
     lines = [line for line in listing.stdout.splitlines() if identifier.search(line)]
-    ending = listing.exit_code if listing.end == "exited" else None
+    key, ending = ids[0], listing.exit_code if listing.end == "exited" else None
     if version:
         right = ending == 0 and any(names_version(line, version) for line in lines)
     else:
-        right = not lines and ending is not None and ending % 2**32 in (0, _NO_PACKAGE_FOUND)
+        # A table may show the id cut short.
+        empty = not lines and not _TABLE_RULE.search(listing.stdout)
+        right = empty and ending is not None and ending % 2**32 in (0, _NO_PACKAGE_FOUND)
     wanted = f"{key} {version}" if version else f"no {key}"
     return holds(right, f"WinGet to list {wanted}", how_it_ended(collected(listing)), subject=key)
