@@ -45,14 +45,14 @@ def test_rows_that_never_ran_are_blocked_and_did_not_meet_the_finding(tmp_path, 
     assert "4 rows: 2 failed, 2 blocked" in text
     assert "because clean had failed: reinstall, killed." in text
     assert text.count("This row did not run") == 2
-    assert text.count("The silent run stops at a dialog") == 2
+    assert text.count("The silent run stops at a dialog") == 3
 
 
 def test_a_run_that_could_not_be_judged_says_why_first(tmp_path):
     skip = Skip(reason="the lab lacks the .NET Framework", lacking="lab", unjudged=True)
     rows = record("clean", skip=skip), record("offline", passed("x"))
     first, _, _ = Page(save(tmp_path, *rows)).text.partition("2 rows:")
-    assert "This lab could not judge the installer the lab lacks the .NET Framework" in first
+    assert "This lab could not judge the installer Try another lab: the lab lacks the .NET" in first
 
 
 def test_each_log_follows_its_command_and_an_absent_one_is_named(tmp_path):

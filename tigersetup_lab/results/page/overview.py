@@ -76,7 +76,7 @@ class Overview:
             case "ERROR":
                 return "The run did not reach a verdict on the installer, so it fails."
             case "SKIP":
-                return "Every row was skipped, so nothing was tested."
+                return "Every row was skipped, so nothing was tested and the run fails."
             case "WARN" if self.findings:
                 return f"{found} Warnings fail a run only with --lab-strict."
             case "WARN":
@@ -90,7 +90,9 @@ class Overview:
     def troubles(self) -> dict[str, RowsBy]:
         """By title, then by text, the rows that fail the run without being a finding."""
         unjudged = _rows_by(
-            (r.skip.reason, r.row) for r in self._records if r.skip and r.skip.unjudged
+            (f"Try another lab: {r.skip.reason}.", r.row)
+            for r in self._records
+            if r.skip and r.skip.unjudged
         )
         troubles = {
             "A row broke, or did not finish": self.notes["ERROR"],
