@@ -27,6 +27,7 @@ from .errors import LabError
 from .evidence.base import Missing, Observed, Probe, Upload
 from .evidence.commands import Run, Until
 from .evidence.decoys import PlantDecoys, ReadDecoys
+from .evidence.commands import Reply, Run, Until
 from .evidence.files import (
     HoldOpen,
     Inventory,
@@ -38,6 +39,7 @@ from .evidence.files import (
 )
 from .evidence.installation import Installation
 from .evidence.paths import fold
+from .evidence.programs import FindProgram, StartProgram, StopProgram
 from .evidence.quirks import Quirks
 from .evidence.registry import VARIABLES, DeleteValue, ReadKey, ReadVariable, Scope, WriteValue
 from .installers.candidate import Candidate
@@ -49,6 +51,7 @@ from .labs.contract import Conditions, Machine
 from .labs.machine_lab import MachineLab
 from .lifecycle.attempts import Attempt
 from .lifecycle.files import Files
+from .lifecycle.product import Product
 from .lifecycle.steps import Lifecycle
 from .lifecycle.wizard_install import WizardInstall
 from .option import Option
@@ -68,6 +71,7 @@ __all__ = [
     "Conditions",
     "DeleteValue",
     "Files",
+    "FindProgram",
     "HoldOpen",
     "Installation",
     "Installer",
@@ -84,6 +88,7 @@ __all__ = [
     "PackageTrait",
     "PlantDecoys",
     "Probe",
+    "Product",
     "Quirks",
     "ReadDecoys",
     "ReadFile",
@@ -92,10 +97,13 @@ __all__ = [
     "ReadVariable",
     "ReadVersion",
     "RemoveFile",
+    "Reply",
     "Row",
     "Run",
     "Scope",
+    "StartProgram",
     "Step",
+    "StopProgram",
     "Support",
     "Technology",
     "Trait",

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 
 from ..evidence.base import Observed, collected
-from ..evidence.commands import Command
+from ..evidence.commands import Command, Dialog
+from .conduct import unasked
 from .core import Check, Verdict, fault, holds, judge, listed, shortened, unproved
 from .versions import not_a_later_patch
 
@@ -14,25 +16,64 @@ _MEANINGS = {
     1627: "an action failed",
     1638: "another version is there",
 }
+_LOADER_STATUSES = {
+    0xC000007B: "it or a library is damaged, or is for another processor",
+    0xC0000135: "a library that it needs was not found",
+    0xC0000138: "a library lacks a function that it needs",
+    0xC0000139: "a library lacks a function that it needs",
+    0xC0150002: "an assembly that its manifest names is missing",
+}
+_EXCEPTIONS = {
+    0x40000015: "it aborted",
+    0x80000003: "it hit a breakpoint, as a failed assertion does",
+    0xC0000005: "an access violation",
+    0xC000001D: "an illegal instruction",
+    0xC0000094: "a division by zero",
+    0xC00000FD: "a stack overflow",
+    0xC0000142: "a library failed to initialize",
+    0xC0000374: "a corrupted heap",
+    0xC0000409: "it aborted, or overran a buffer",
+    0xE0434352: "an unhandled .NET exception",
+    0xE06D7363: "an unhandled C++ exception",
+}
 
 
 def ended_well(
     command: Observed[Command], codes: Collection[int] = (0,), role: str | None = None
 ) -> list[Check]:
-    """Return the checks ``dialog`` and ``exit``, or only the first if a dialog stopped it.
+    """Return the checks ``dialog`` and ``exit``, and findings on what a silent run started.
 
     With a `role`, such as ``installer``, one way of failing has one subject in every step.
     """
     dialog = no_dialog("dialog", command)
     if dialog.status == "FAIL" and dialog.about == "installer":
         return [dialog]
-    return [dialog, exited("exit", command, codes, role)]
+    if dialog.about == "lab":
+        return [dialog, exited("exit", command, codes, role)]
+    command = collected(command)
+    checks = [*map(_answered, command.answered)] or [dialog]
+    checks += unasked(command)
+    if command.awaited:
+        return checks
+    if command.end == "left running":
+        command = command.model_copy(update={"end": "exited"})
+    return [*checks, exited("exit", command, codes, role)]
+
+
+def _answered(dialog: Dialog) -> Check:
+    asked = _asked(dialog)
+    message = f"{asked.message} The lab pressed {dialog.pressed}, as lab-matrix.json says."
+    return replace(asked, status="WARN", message=message).coded("dialog")
 
 
 @judge
 def no_dialog(command: Observed[Command]) -> Verdict:
     if not (dialog := command.dialog):
         return Verdict("PASS", "The silent run asked nothing.")
+    return _asked(dialog)
+
+
+def _asked(dialog: Dialog) -> Verdict:
     return fault(
         "a silent run",
         f'it waiting on "{dialog.title}": "{shortened(dialog.text)}" '
@@ -78,11 +119,26 @@ def how_it_ended(command: Command) -> str:
     if command.end != "exited":
         alive = f", with {listed(command.running)} running" if command.running else ""
         return f"it stopped by the lab ({command.end}) after {command.seconds:.0f} s{alive}"
-    meaning = f" ({_MEANINGS[command.exit_code]})" if command.exit_code in _MEANINGS else ""
     output = shortened((command.stderr or command.stdout).strip(), 200)
     printed = f' and the output "{output}"' if output else ""
     logged = f', with "{shortened(command.error, 200)}" in its log' if command.error else ""
-    return f"exit code {command.exit_code}{meaning}{printed}{logged}"
+    return f"{exit_in_words(command.exit_code or 0)}{printed}{logged}"
+
+
+def is_crash(exit_code: int) -> bool:
+    """Whether it is a status of Windows' own, which a program's ``exit(-1)`` is not."""
+    return exit_code in _EXCEPTIONS or 0xC0000000 <= exit_code < 0xC1000000
+
+
+def lacks_library(exit_code: int) -> bool:
+    return exit_code in _LOADER_STATUSES
+
+
+def exit_in_words(exit_code: int) -> str:
+    """``exit code 1603 (a fatal error)``, or ``status 0xC0000005 (an access violation)``."""
+    meaning = (_MEANINGS | _LOADER_STATUSES | _EXCEPTIONS).get(exit_code)
+    number = f"status 0x{exit_code:X}" if is_crash(exit_code) else f"exit code {exit_code}"
+    return f"{number} ({meaning})" if meaning else number
 
 
 @judge

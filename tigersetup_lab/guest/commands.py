@@ -1,5 +1,6 @@
 """Run a command and wait for everything it starts."""
 
+import math
 import subprocess
 import time
 from collections.abc import Callable, Sequence
@@ -9,7 +10,7 @@ from typing import Any
 
 from . import limits
 from .context import Context
-from .dialogs import DialogWatch, ResidentWatch
+from .dialogs import DialogWatch, Replies, ResidentWatch, WindowWatch, described, shown_by
 from .environment import fresh_environment
 from .process_tree import ProcessTree
 from .sessions import in_requested_session
@@ -45,6 +46,8 @@ def run(
     silent: bool,
     until: dict[str, Any] | None,
     residents: Sequence[str] = (),
+    replies: Sequence[dict[str, str]] = (),
+    variables: dict[str, str] | None = None,
     successor: str | None = None,
     output_limit: int = limits.OUTPUT_BYTES,
     process_limit: int = limits.PROCESSES,
@@ -54,7 +57,7 @@ def run(
     # Files, not pipes: a detached child would hold a pipe open.
     outputs = [context.work / f"{next(_serial)}.{stream}" for stream in ("stdout", "stderr")]
     directory = context.expand(working_directory) if working_directory else str(context.work)
-    environment = fresh_environment(context, run_as)
+    environment = fresh_environment(context, run_as) | (variables or {})
     token = context.sessions.token(run_as)
     started = time.monotonic()
     with outputs[0].open("wb") as stdout, outputs[1].open("wb") as stderr:
@@ -81,7 +84,11 @@ def run(
     }
     if silent:
         stops |= {"dialog": dialogs.stuck, "left running": launched.stay}
-    end, running = _wait(tree, stops, _trigger(context, until, started))
+    if until and until.get("window_seconds") is not None:
+        watch, seconds = WindowWatch(until["window_seconds"]), until["seconds"] or math.inf
+        stops["triggered"] = lambda now: watch.stands(now) or time.monotonic() - started > seconds
+    replying = Replies(context, name, replies)
+    end, running = _wait(tree, stops, _trigger(context, until, started), replying)
     if end == "exited" and stops["output limit"]({}):
         end = "output limit"
 
@@ -90,8 +97,14 @@ def run(
         "exit_code": tree.exit_code(),
         "seconds": round(time.monotonic() - started, 3),
         "running": sorted(running.values())[:process_limit],
-        "dialog": dialogs.describe(context, f"{name}-dialog.png") if end == "dialog" else None,
+        "awaited": launched.awaited,
+        "launched": tree.launches.described(ended=end == "exited"),
+        "answered": replying.given,
     }
+    if end == "dialog":
+        record["dialog"] = described(context, dialogs.window, f"{name}-dialog.png")
+    if end == "triggered" and end in stops and (shown := shown_by(running)):
+        record["window"] = described(context, shown[0], f"{name}-window.png")
     if end != "exited" and not (end == "triggered" and until and until["leave_running"]):
         tree.kill()
         while tree.running():
@@ -104,8 +117,10 @@ def _wait(
     tree: ProcessTree,
     stops: dict[str, Callable[[dict[int, str]], object]],
     triggered: Callable[[], bool] | None,
+    replies: Replies,
 ) -> tuple[str, dict[int, str]]:
     while running := tree.running():
+        replies.give(running)
         for reason, applies in stops.items():
             if applies(running):
                 return reason, running
@@ -127,7 +142,7 @@ def _wait(
 def _trigger(
     context: Context, until: dict[str, Any] | None, started: float
 ) -> Callable[[], bool] | None:
-    if until is None:
+    if until is None or until.get("window_seconds") is not None:
         return None
     if until["path"]:
         return context.path(until["path"]).exists

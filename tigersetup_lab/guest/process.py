@@ -12,6 +12,11 @@ from .win32 import checked, kernel32, library
 _SUSPENDED, _UNICODE_ENVIRONMENT, _HAS_ATTRIBUTES, _NO_WINDOW = 0x4, 0x400, 0x80000, 0x8000000
 _USE_STANDARD_HANDLES = 0x100
 _INHERIT_ONLY_THESE = 0x20002
+_NO_LOADER_OR_CRASH_DIALOG = 0x1 | 0x2
+
+# Children inherit this. Windows would otherwise hold a program that lacks a library, or that has
+# crashed, behind a message which belongs to none of the program's processes.
+kernel32.SetErrorMode(_NO_LOADER_OR_CRASH_DIALOG)
 
 
 class _Startup(ctypes.Structure):
@@ -81,3 +86,10 @@ def exit_code(process: wintypes.HANDLE) -> int | None:
     code = wintypes.DWORD()
     checked(kernel32.GetExitCodeProcess(process, ctypes.byref(code)))
     return code.value
+
+
+def image_of(process: wintypes.HANDLE) -> str:
+    """Return its executable, or nothing while it is starting."""
+    path = ctypes.create_unicode_buffer(32768)
+    kernel32.QueryFullProcessImageNameW(process, 0, path, ctypes.byref(wintypes.DWORD(len(path))))
+    return path.value

@@ -13,7 +13,8 @@ from ctypes import wintypes
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
-from .process import exit_code, start_suspended
+from .launches import Launches
+from .process import exit_code, image_of, start_suspended
 from .win32 import checked, kernel32, ntdll
 
 _PROCESS_QUERY_LIMITED_INFORMATION = 0x1000
@@ -38,20 +39,15 @@ def image_path(process_id: int) -> str:
     process = wintypes.HANDLE(
         kernel32.OpenProcess(_PROCESS_QUERY_LIMITED_INFORMATION, False, process_id)
     )
-    path = ctypes.create_unicode_buffer(32768)
-    if process:
-        kernel32.QueryFullProcessImageNameW(
-            process, 0, path, ctypes.byref(wintypes.DWORD(len(path)))
-        )
-        kernel32.CloseHandle(process)
-    return path.value
+    if not process:
+        return ""
+    image = image_of(process)
+    kernel32.CloseHandle(process)
+    return image
 
 
-def _new_job(process: wintypes.HANDLE) -> wintypes.HANDLE:
-    """Put the process in a new job, which nests in the one that it is in already."""
-    job = wintypes.HANDLE(checked(kernel32.CreateJobObjectW(None, None)))
-    checked(kernel32.AssignProcessToJobObject(job, process))
-    return job
+def _new_job() -> wintypes.HANDLE:
+    return wintypes.HANDLE(checked(kernel32.CreateJobObjectW(None, None)))
 
 
 class ProcessTree:
@@ -76,7 +72,10 @@ class ProcessTree:
         self._successor_pattern = successor
         self._successor = wintypes.HANDLE()
         # A child may break away from the inner job, and then stays in the outer one.
-        self._job, inner = _new_job(self._first), _new_job(self._first)
+        self._job, inner = _new_job(), _new_job()
+        self.launches = Launches(self._job)
+        for job in (self._job, inner):
+            checked(kernel32.AssignProcessToJobObject(job, self._first))
         checked(
             kernel32.SetInformationJobObject(
                 inner, _JOB_EXTENDED_LIMITS, _ALLOW_BREAKAWAY, len(_ALLOW_BREAKAWAY)

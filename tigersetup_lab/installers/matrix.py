@@ -18,6 +18,7 @@ from pydantic import (
 
 from ..errors import InputError
 from ..evidence.base import Model
+from ..evidence.commands import Reply
 from ..evidence.registry import Scope
 
 FILE_NAME = "lab-matrix.json"
@@ -209,12 +210,23 @@ class Prerequisite(Section):
     """Its whole command line; by default its technology's silent switches."""
 
 
+class Answer(Section):
+    text: Text
+    """A part of the dialog's title or text, in any case."""
+    press: Text
+
+
 class Setup(Section):
     arguments: list[str] = []
     switches: Switches = Field(default_factory=Switches)
     prerequisites: list[Prerequisite] = []
+    answers: list[Answer] = []
     success_exit_codes: list[int] = Field([0, 3010, 1641], min_length=1)
     timeout_minutes: float = Field(10, gt=0)
+
+    @property
+    def replies(self) -> list[Reply]:
+        return [Reply(text=answer.text, press=answer.press) for answer in self.answers]
 
 
 class Acceptance(Section):

@@ -18,7 +18,7 @@ class Hangs:
 
     def note(self, kind: Hashable, outcome: Command, *, plain: bool) -> None:
         """What hangs after a `plain` install does so in any row. Otherwise it may be the row's."""
-        if outcome.end != "timeout":
+        if outcome.end != "timeout" and not (outcome.window and plain):
             self._slowest = max(self._slowest, outcome.seconds)
         elif plain:
             self._certain.setdefault(kind, outcome)

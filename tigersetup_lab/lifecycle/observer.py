@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ..checks.commands import ended_well
+from ..checks.conduct import needs_no_restart
 from ..checks.core import Check, under, worst
 from ..checks.excuses import fatal_to_uninstall
 from ..evidence.base import Probe, collected
@@ -24,6 +25,8 @@ class Observer:
         self.row, self.package, self._references = row, package, references
         self.successes = package.matrix.installer.success_exit_codes
         self._queued: dict[str, Identity] = {}
+        self.logs: dict[str, list[str]] = {}
+        """By a command's name, the end of the log that it wrote in this row."""
 
     def observe(
         self,
@@ -40,7 +43,8 @@ class Observer:
         if hang := hangs.certain(kind):
             ending = under(command.name, ended_well(hang, self.successes, role))
             self.require(ending, fatal_to_uninstall(hang.lacked))
-        command = hangs.bounded(kind, command.but(residents=sorted(residents)))
+        replies = self.package.matrix.installer.replies
+        command = hangs.bounded(kind, command.but(residents=sorted(residents), replies=replies))
         before, after = TakeSnapshot(), TakeSnapshot()
         logged = role != "uninstaller" and installer.technology.log
         logs = [ReadFile(path=log_path(command.name), lines=1000)] if logged else []
@@ -55,9 +59,9 @@ class Observer:
         )
         if outcome.end == "left running":
             residents.update(map(leaf, outcome.running))
+        lines = self.logs[command.name] = [x for log in logs for x in collected(seen[log]).lines]
         suspected = []
         if self.failed(outcome) and role != "uninstaller":
-            lines = [line for log in logs for line in collected(seen[log]).lines]
             reason = outcome.error or blame.reason_in_log(installer, lines)
             outcome = outcome.model_copy(update={"error": reason})
             suspected = blame.suspected(outcome, installer, lines)
@@ -79,13 +83,21 @@ class Observer:
 
         return restarted(snapshot, look)
 
+    @property
+    def usual_seconds(self) -> float:
+        """How long a plain install took."""
+        return max((plain.command.seconds for plain in self._references.plain.values()), default=0)
+
     def failed(self, command: Command) -> bool:
         return command.end == "exited" and command.exit_code not in self.successes
 
     def ending(self, attempt: Attempt) -> list[Check]:
-        return under(
-            attempt.command.name, ended_well(attempt.command, self.successes, attempt.role)
-        )
+        command = attempt.command
+        checks = ended_well(command, self.successes, attempt.role)
+        if attempt.role == "installer" and attempt.on_clean_machine and worst(checks) != "FAIL":
+            log = self.logs.get(command.name, [])
+            checks.append(needs_no_restart("silent.restart", command, log))
+        return under(command.name, checks)
 
     def require(self, checks: Sequence[Check], lacked: Sequence[str] = ()) -> None:
         """End the row if one of these fails: with no verdict, if something was `lacked`."""

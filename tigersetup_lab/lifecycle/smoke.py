@@ -1,17 +1,22 @@
 """Run the installed product as its ``lab-matrix.json`` says."""
 
 from ..checks import installed_files
+from ..checks.commands import printed
+from ..checks.core import Check, Verdict, fault, shortened, unproved
 from ..checks.verify import Promise, verify_smoke
 from ..evidence.base import collected
-from ..evidence.commands import Run
+from ..evidence.commands import Command, Run, Until
 from ..evidence.files import ReadVersion
 from ..evidence.folders import Folders
 from ..evidence.noise import significant
 from ..evidence.snapshot import TakeSnapshot
-from ..installers.matrix import in_root
+from ..installers.matrix import Smoke, in_root
 from ..installers.package import Package
 from ..running.row import Row
 from .hangs import Hangs
+
+# A program that is to exit may well show a window while it works.
+_WINDOW_SECONDS, _WORKING_SECONDS = 2, 30
 
 
 def try_product(
@@ -30,6 +35,8 @@ def try_product(
                 executable=folders.expand(in_root(test.path)),
                 arguments=test.arguments,
                 timeout_seconds=seconds,
+                replies=package.matrix.installer.replies,
+                until=Until(window_seconds=_WORKING_SECONDS if _exits(test) else _WINDOW_SECONDS),
             ),
         )
         for kind, test in zip(kinds, expected.smoke, strict=True)
@@ -43,13 +50,32 @@ def try_product(
     seen = row.job("smoke", before, *commands.values(), *files, after)
     for kind, test in zip(kinds, expected.smoke, strict=True):
         outcome = hangs.certain(kind) or collected(seen[commands[kind]])
-        hangs.note(kind, outcome, plain=plain)
-        checks = verify_smoke(
-            outcome, test.expected_exit_code, test.expected_output_pattern, promise
-        )
-        row.add(checks, under="smoke")
+        hangs.note(kind, outcome, plain=plain and (_exits(test) or not outcome.window))
+        row.add(_judged(test, outcome, promise), under="smoke")
     row.add(
         [installed_files.versioned("version.file", seen[f], versions) for f in files], under=step
     )
     written = significant(collected(seen[before]), collected(seen[after]))
     return {change.subject for change in written if change.how == "added"}
+
+
+def _exits(test: Smoke) -> bool:
+    """Whether more is expected of it than to start."""
+    return bool(test.model_fields_set - {"name", "path"})
+
+
+def _judged(test: Smoke, outcome: Command, promise: Promise) -> list[Check]:
+    window, pattern = outcome.window or outcome.dialog, test.expected_output_pattern
+    if not window:
+        return verify_smoke(outcome, test.expected_exit_code, pattern, promise)
+    shown = f'the window "{window.title}" (picture: {window.picture})'
+    if window.is_message:
+        found = f'it stopped at "{shortened(window.text)}" in {shown}'
+        verdict = fault(f"{test.name} to run", found, subject=test.name)
+    elif _exits(test):
+        message = f"{test.name} gave no exit code: it kept {shown} open, and the lab ended it."
+        verdict = unproved(message, subject=test.name)
+    else:
+        verdict = Verdict("PASS", f"{test.name} showed {shown}.", test.name)
+    checks = [verdict.coded("exit"), printed("output", outcome, pattern, promise.versions)]
+    return [check.model_copy(update={"rule": f"smoke.{check.rule}"}) for check in checks]
