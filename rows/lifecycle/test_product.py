@@ -11,9 +11,9 @@ def test_starts(row: Row, lifecycle: Lifecycle) -> None:
     """What each shortcut leads to shows a window, which is photographed, or exits cleanly."""
     product = Product(lifecycle)
     attempt = lifecycle.attempt("install")
-    installed = lifecycle.judge(attempt)
+    lifecycle.judge(attempt)
     row.add(product.not_elevated_by(attempt), under="install")
-    product.start_each(installed)
+    product.start_each(attempt)
 
 
 def test_running_uninstall(lifecycle: Lifecycle) -> None:

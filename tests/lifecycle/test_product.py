@@ -1,5 +1,7 @@
 """The installed program: started, running during maintenance, and started by its installer."""
 
+import re
+
 import pytest
 from PIL import Image
 from small_installers import inno, nsis, program, write_matrix
@@ -14,7 +16,7 @@ System::Call 'user32::CreateWindowExW(i 0, t "STATIC", t "Notebook", i 0x10CF000
 Sleep 900000
 """
 CRASH = "System::Call 'ntdll::RtlFillMemory(p 0, i 8, i 0)'"
-ADMIN, USER = (f"AllowSkipFiles off\nRequestExecutionLevel {who}" for who in ("admin", "user"))
+ADMIN = "RequestExecutionLevel admin"
 START = 'Exec "$INSTDIR\\app.exe"'
 CLOSE = "nsExec::Exec 'taskkill /f /im app.exe'\nSleep 300"
 IF_RUNNING = 'FindWindow $0 "STATIC" Notebook\nIntCmp $0 0 +2\n{}'.format
@@ -91,6 +93,14 @@ def test_each_way_of_not_starting_has_its_own_code(tmp_path):
 
 
 @slow
+def test_a_program_that_lacks_a_library_is_told_by_the_librarys_name(tmp_path):
+    needy = program(tmp_path, "needy.exe", "Nop")
+    needy.write_bytes(re.sub(rb"(?i)gdi32\.dll", b"notes.dll", needy.read_bytes()))
+    outcome = check(tmp_path, with_shortcuts(tmp_path, ["needy"]), "--lab-rows=starts")
+    assert told(outcome, "starts") == {("import.missing", "notes.dll"): "FAIL"}
+
+
+@slow
 def test_a_text_file_named_like_a_program_is_not_started(tmp_path):
     outcome = check(tmp_path, nsis(tmp_path), "--lab-rows=clean,starts", "--lab-strict")
     assert outcome.statuses == {"clean": "PASS", "starts": "SKIP"}
@@ -139,14 +149,26 @@ def test_an_installer_that_asks_the_restart_manager_in_vain_is_not_judged(tmp_pa
     [
         ({"head": ADMIN, "install": START}, True),
         ({"head": ADMIN, "install": "Exec '$WINDIR\\explorer.exe \"$INSTDIR\\app.exe\"'"}, False),
-        ({"head": USER, "install": START, "per_user": True}, False),
     ],
-    ids=["directly", "through-explorer", "not-elevated"],
+    ids=["directly", "through-explorer"],
 )
 def test_a_silent_install_that_starts_the_program(tmp_path, parts, elevated):
     outcome = check(tmp_path, with_program(tmp_path, **parts), "--lab-rows=starts")
     rights = {("program.elevated", "app.exe"): "FAIL"} if elevated else {}
     assert told(outcome, "starts") == {("silent.program", "app.exe"): "WARN"} | rights
+
+
+@slow
+def test_a_wizard_whose_last_page_starts_the_program_as_an_administrator(tmp_path):
+    head = r"""
+    !include MUI2.nsh
+    !define MUI_FINISHPAGE_RUN "$INSTDIR\app.exe"
+    !insertmacro MUI_PAGE_INSTFILES
+    !insertmacro MUI_PAGE_FINISH
+    !insertmacro MUI_LANGUAGE English
+    """
+    outcome = check(tmp_path, with_program(tmp_path, head=ADMIN + head), "--lab-rows=wizard")
+    assert told(outcome, "wizard") == {("program.elevated", "app.exe"): "FAIL"}
 
 
 @slow

@@ -51,17 +51,17 @@ def test_a_detached_child_is_waited_for(tmp_path):
 
 @slow
 @pytest.mark.parametrize(
-    "build",
+    ("build", "name"),
     [
-        lambda folder: launching(folder, 'MessageBox MB_OK "Welcome"'),
-        lambda folder: launching(folder, "Sleep 900000"),
-        lambda folder: nsis(folder, install='Exec "notepad.exe $INSTDIR\\manual.txt"'),
+        (lambda folder: launching(folder, 'MessageBox MB_OK "Welcome"'), "child.exe"),
+        (lambda folder: launching(folder, "Sleep 900000"), "child.exe"),
+        (lambda at: nsis(at, install='Exec "notepad.exe $INSTDIR\\manual.txt"'), "notepad.exe"),
     ],
     ids=["window", "no-window", "read-me"],
 )
-def test_a_launched_program_is_no_fault(tmp_path, build):
+def test_a_launched_program_is_a_warning(tmp_path, build, name):
     outcome = check(tmp_path, build(tmp_path), "--lab-rows=clean,offline")
-    assert findings(outcome, "WARN") == {"exit  installer, left running": {"clean", "offline"}}
+    assert findings(outcome, "WARN") == {f"silent.program  {name}": {"clean", "offline"}}
     assert outcome.exit_code == 0
 
 

@@ -73,9 +73,14 @@ def run_with_setups_rights(log: Sequence[str]) -> set[str]:
 
 @judge_each("It starts the product with no rights of its own.")
 def rights_kept(
-    launched: Sequence[Launch], programs: Collection[str], installation: Installation
+    launched: Sequence[Launch],
+    lacked: Sequence[str],
+    programs: Collection[str],
+    installation: Installation,
 ) -> Iterator[Verdict]:
     """`programs` are those of the product that an ordinary user would run without elevation."""
+    if any("Explorer" in what for what in lacked):
+        return  # It asked the desktop first, as it should, and the lack is reported by itself.
     folded = set(map(fold, programs))
     handed_on = (
         launch.path

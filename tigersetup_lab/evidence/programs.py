@@ -3,7 +3,7 @@
 from typing import Literal
 
 from .base import Answers, Model, Probe
-from .commands import Dialog, Run, Until
+from .commands import Dialog, Launch, Run, Until
 
 
 class StartProgram(Run):
@@ -59,3 +59,13 @@ class ReadProgram(Probe, Answers[Program]):
     kind = "programs.read"
 
     path: str
+
+
+class Launches(Model):
+    launched: list[Launch]
+
+
+class ListLaunches(Probe, Answers[Launches]):
+    """List the processes that the open wizard has started."""
+
+    kind = "wizard.launches"

@@ -5,6 +5,7 @@ the end of the whole tree means that the work is done.
 """
 
 import ctypes
+import math
 import os
 import re
 import struct
@@ -23,7 +24,8 @@ _JOB_PROCESS_ID_LIST, _JOB_EXTENDED_LIMITS = 3, 9
 _ALLOW_BREAKAWAY = struct.pack("<16xI124x", 0x800)
 _LISTED_AT_MOST = 4096
 # Windows starts these on a program's behalf and decides when they end.
-_SYSTEM_HELPERS = {"conhost.exe", "explorer.exe"}
+# Each counts as running for so many seconds: an Explorer may be about to start a program.
+_SYSTEM_HELPERS = {"conhost.exe": 0, "explorer.exe": 3}
 
 
 class _ProcessIds(ctypes.Structure):
@@ -69,6 +71,7 @@ class ProcessTree:
                 command_line, directory, environment, (stdin, stdout, stderr), token
             )
         self._images: dict[int, str] = {}
+        self._first_seen: dict[int, float] = {}
         self._successor_pattern = successor
         self._successor = wintypes.HANDLE()
         # A child may break away from the inner job, and then stays in the outer one.
@@ -97,11 +100,14 @@ class ProcessTree:
             for process_id in found.ids[: found.listed]
         }
         self._hold_successor()
+        now = time.monotonic()
+        self._first_seen = {number: self._first_seen.get(number, now) for number in self._images}
         return {
             process_id: image
             for process_id, image in self._images.items()
             if process_id == self.process_id
-            or PureWindowsPath(image).name.lower() not in _SYSTEM_HELPERS
+            or now - self._first_seen[process_id]
+            < _SYSTEM_HELPERS.get(PureWindowsPath(image).name.lower(), math.inf)
         }
 
     @property

@@ -63,6 +63,8 @@ class References:
     """What differed between two such installs: time stamps and ids."""
     residents: set[str] = field(default_factory=set)
     """The names of programs that the installer launches and leaves running."""
+    never_running: str | None = None
+    """Why the product cannot be kept running, once a row has found that out."""
     survived: set[str] = field(default_factory=set)
     """What a plain install reached for in vain, and did without."""
     works: bool = False

@@ -1,16 +1,19 @@
 """The installed program at work: started from its shortcuts, and running during maintenance."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from ..checks import conduct, in_use, starting
+from ..checks import conduct, imports, in_use, starting
 from ..checks.core import Check, listed, worst
+from ..checks.excuses import fatal
 from ..evidence.base import collected
-from ..evidence.commands import Command, Launch, Reply, Run, Until
+from ..evidence.binaries import ReadBinaries
+from ..evidence.commands import Command, Reply, Run, Until
 from ..evidence.files import Shortcut
 from ..evidence.installation import Installation
 from ..evidence.paths import fold, inside, leaf, parent
 from ..evidence.programs import FindProgram, Program, ReadProgram, StartProgram, StopProgram
+from ..installers.installer import Installer
 from .attempts import Attempt
 from .steps import Lifecycle
 
@@ -18,6 +21,7 @@ _STARTED_AT_MOST = 8
 # A program holds its files from its first moment, so it need not have come up in full.
 _BRIEFLY = Until(window_seconds=0.5, seconds=5, leave_running=True)
 _PAST_A_REPLY = Until(window_seconds=3, seconds=15, leave_running=True)
+_EXITS_AT_ONCE = "the program does not stay running"
 _LEAST_PATIENCE_SECONDS, _TIMES_A_PLAIN_INSTALL = 90, 10
 
 
@@ -53,32 +57,61 @@ class Product:
         if not starting.shortcuts_to_start(self._fresh):
             self._row.skip("no shortcut leads to an installed program")
 
-    def start_each(self, installed: Installation) -> None:
+    def start_each(self, install: Attempt) -> None:
         """Start what each shortcut leads to, and check that it shows a window or exits cleanly."""
+        installed, brief = install.installation, []
         entrances = self._entrances(installed)
         if rest := entrances[_STARTED_AT_MOST:]:
             self._row.untested(f"starting {listed(leaf(each.link.path) for each in rest)}")
         for number, entrance in enumerate(entrances[:_STARTED_AT_MOST], 1):
             start = entrance.start(f"start-{number}")
             outcome, responds = self._try(entrance, start)
+            brief.append(
+                outcome.end == "exited" and outcome.exit_code == 0 and not outcome.launched
+            )
             box = outcome.window
             # Only what follows a message tells a greeting from an apology.
             if box and box.is_message and (len(box.buttons) == 1 or starting.complains(box)):
                 reply = Reply(text=box.text, press=box.buttons[-1])
                 again = start.but(name=f"{start.name}-again", replies=[reply], until=_PAST_A_REPLY)
                 outcome, responds = self._try(entrance, again)
-            self._row.add(starting.started(entrance.program, outcome, responds, installed))
+            check = starting.started(entrance.program, outcome, responds, installed)
+            self._row.add(self._named(check, install) if check.rule == "program.library" else check)
+        if all(brief):
+            self._lifecycle.references.never_running = _EXITS_AT_ONCE
+
+    def _named(self, unloaded: Check, install: Attempt) -> list[Check]:
+        """Tell a program that Windows could not load by the libraries that it lacks."""
+        installed, read = install.installation, ReadBinaries.among(install.installation.written)
+        binaries = self._row.job("imports", read)[read]
+        supplies = imports.Supplies(went_without=fatal(install.command.lacked))
+        missing = imports.programs_load("import.missing", binaries, installed, supplies)
+        if worst(missing) != "PASS":
+            return missing
+        if installed.quirks.lacks_system_programs:
+            why = "the product's imports are whole, and the lab lacks some of Windows' libraries"
+            return [starting.not_proved(why, unloaded, unloaded.subject or "")]
+        return [unloaded]
 
     def not_elevated_by(self, install: Attempt) -> list[Check]:
-        """Check with which rights a silent install has started the program, if it has."""
-        command, log = install.command, self._lifecycle.observer.logs[install.command.name]
-        return rights_kept(
-            self._lifecycle, install.installation, command.launched, command.lacked, log
+        """Check with whose rights a silent install has started the program, if it has."""
+        lifecycle, command, installed = self._lifecycle, install.command, install.installation
+        launched = [launch for launch in command.launched if launch.exit_code is None]
+        if not always_elevates(lifecycle.package.installer):
+            log = lifecycle.observer.logs[command.name] if installed.scope == "machine" else []
+            chosen = conduct.run_with_setups_rights(log)
+            launched = [launch for launch in launched if fold(launch.path) in chosen]
+        if not launched:
+            return []
+        programs = ordinary_programs(lifecycle, installed)
+        return conduct.rights_kept(
+            "program.elevated", launched, command.lacked, programs, installed
         )
 
     def uninstall_while_running(self) -> None:
         """Install, start the program and uninstall."""
         lifecycle = self._lifecycle
+        self._skip_if_never_running()
         installed = lifecycle.install()
         files = in_use.payload(installed, lifecycle.incidental(installed))
 
@@ -95,6 +128,7 @@ class Product:
     def upgrade_while_running(self) -> None:
         """Install the older version, start its program and upgrade."""
         lifecycle, fresh = self._lifecycle, self._fresh
+        self._skip_if_never_running()
         old = lifecycle.install_previous()
         files = in_use.payload(fresh, lifecycle.incidental(fresh))
 
@@ -156,7 +190,11 @@ class Product:
             self._row.skip("the lab cannot run the program", lacking="lab")
         if worst(failures) == "FAIL":
             self._row.skip("the program does not start")
-        self._row.skip("the program does not stay running")
+        self._row.skip(_EXITS_AT_ONCE)
+
+    def _skip_if_never_running(self) -> None:
+        if reason := self._lifecycle.references.never_running:
+            self._row.skip(reason)
 
     def _try(self, entrance: Entrance, start: StartProgram) -> tuple[Command, bool]:
         found = FindProgram(path=entrance.home)
@@ -166,12 +204,17 @@ class Product:
     def _entrances(self, installed: Installation) -> list[Entrance]:
         if not (entrances := [*_entrances(self._lifecycle, installed)]):
             targets = (leaf(link.target or "") for link in starting.shortcuts_to_start(installed))
-            self._row.skip(f"no shortcut leads to a Windows program: not {listed(targets)}")
+            reason = f"what the shortcuts lead to is no Windows program: {listed(targets)}"
+            if self._lifecycle.references.previous is not installed:
+                self._lifecycle.references.never_running = reason
+            self._row.skip(reason)
         return entrances
 
 
 def _entrances(lifecycle: Lifecycle, installed: Installation) -> Iterator[Entrance]:
     links = starting.shortcuts_to_start(installed)
+    if not links:
+        return
     headers = [ReadProgram(path=link.target or "") for link in links]
     seen = lifecycle.row.job("programs", *headers)
     root, system = installed.root, installed.folders.paths["SYSTEMROOT"]
@@ -181,25 +224,17 @@ def _entrances(lifecycle: Lifecycle, installed: Installation) -> Iterator[Entran
             yield Entrance(link, program, root if root and own else program.path)
 
 
-def rights_kept(
-    lifecycle: Lifecycle,
-    installed: Installation,
-    launched: Sequence[Launch],
-    lacked: Sequence[str],
-    log: Sequence[str] = (),
-) -> list[Check]:
-    """Check that an installer that elevates has not started the product with its own rights.
+def always_elevates(installer: Installer) -> bool:
+    """Whether it never has the user's own rights.
 
-    The lab starts every installer elevated. So this judges only one that cannot know the user's
-    rights: its manifest asks for elevation, or its log says that it chose its own.
+    The lab starts every installer elevated. One that would have elevated itself hands its rights
+    on here, although at a user's desk it would start a program from its first, ordinary process.
     """
-    installer = lifecycle.package.installer
-    stayed = {fold(launch.path) for launch in launched if launch.exit_code is None}
-    if installer.execution_level in (None, "asInvoker"):
-        stayed &= conduct.run_with_setups_rights(log) if installed.scope == "machine" else set()
-    # It may have tried the right way first.
-    if not stayed or installer.technology.is_windows_installer or "Explorer" in " ".join(lacked):
-        return []
+    by_manifest = installer.execution_level not in (None, "asInvoker")
+    return by_manifest and not installer.technology.is_windows_installer
+
+
+def ordinary_programs(lifecycle: Lifecycle, installed: Installation) -> list[str]:
+    """Return the shortcuts' programs that a user would run without elevation."""
     programs = (entrance.program for entrance in _entrances(lifecycle, installed))
-    ordinary = [p.path for p in programs if fold(p.path) in stayed and not p.wants_administrator]
-    return conduct.rights_kept("program.elevated", launched, ordinary, installed)
+    return [program.path for program in programs if not program.wants_administrator]

@@ -6,18 +6,20 @@ leaves nothing to answer, and still cannot be left, is.
 
 from itertools import takewhile
 
-from ..checks import wizard
+from ..checks import conduct, wizard
 from ..checks.core import listed, unproved, worst
 from ..checks.disturbance import left_by_cancel
 from ..checks.excuses import fatal
 from ..evidence.base import collected
 from ..evidence.installation import Installation
 from ..evidence.paths import inside
+from ..evidence.programs import ListLaunches
 from ..evidence.registry import Scope
 from ..evidence.snapshot import Change, TakeSnapshot
 from ..evidence.wizard import AnswerPages, Ending, EndWizard, StartWizard, Walk
 from ..installers.wizards import start_wizard
 from . import blame
+from .product import always_elevates, ordinary_programs
 from .steps import Lifecycle
 
 # Yes and Retry: where a person is asked, a silent run has its own answer.
@@ -59,6 +61,27 @@ class WizardInstall:
         ending = collected(seen[end])
         lacked = [*seen[start].lacked, *first.lacked, *rest.lacked, *ending.lacked]
         self._judge_ending(ending, lacked)
+        declined = (box for page in rest.pages for box in page.chosen if box.kind == "check")
+        if always_elevates(package.installer) and (ending.launched or any(declined)):
+            self._accept_offers(f"{step}-start")
+
+    def _accept_offers(self, step: str) -> None:
+        """Start over, let the last page start the program, and see with whose rights it does."""
+        lifecycle, row = self._lifecycle, self._lifecycle.row
+        if not (programs := ordinary_programs(lifecycle, self.installation)):
+            return
+        seconds = lifecycle.package.matrix.installer.timeout_minutes * 60
+        start, pages = self._start(step), AnswerPages(patience_seconds=10, timeout_seconds=seconds)
+        launches, end = ListLaunches(), EndWizard(timeout_seconds=2)
+        row.start_over()
+        lifecycle.prepare()
+        seen = row.job(step, start, pages, launches, end)
+        lacked = [*seen[start].lacked, *seen[pages].lacked, *seen[end].lacked]
+        launched = seen[launches].launched
+        kept = conduct.rights_kept(
+            "program.elevated", launched, lacked, programs, self.installation
+        )
+        row.add(kept, under=step)
 
     def _start(self, name: str) -> StartWizard:
         package = self._lifecycle.package

@@ -9,6 +9,7 @@ from typing import Any
 from .. import desktop as desktops
 from ..commands import command_line
 from ..context import Context
+from ..process_tree import ProcessTree
 from ..waiting import until
 from .walk import Answers, Walk
 from .wizard import Wizard
@@ -65,6 +66,14 @@ def answer(context: Context, **answers: Any) -> dict[str, Any]:
     end = walk.run()
     wizard.stopped_by = None if end in ("last page", "exited") else end
     return {"end": end, "pages": walk.visited, "stood_on": walk.stood_on}
+
+
+def launches(context: Context) -> dict[str, Any]:
+    """Only a program that the agent started itself can be followed so closely."""
+    program = opened(context).program
+    if not isinstance(program, ProcessTree):
+        raise LookupError("the wizard was started by another agent")
+    return {"launched": program.launches.described(ended=False)}
 
 
 def end(context: Context, *, timeout_seconds: float, leave_running: bool) -> dict[str, Any]:
