@@ -25,9 +25,8 @@ from .checks.relocation import as_plain, default_unnamed, in_folder, profile_who
 from .checks.siblings import places_for_siblings, siblings_kept
 from .errors import LabError
 from .evidence.base import Missing, Observed, Probe, Upload
-from .evidence.commands import Run, Until
-from .evidence.decoys import PlantDecoys, ReadDecoys
 from .evidence.commands import Reply, Run, Until
+from .evidence.decoys import PlantDecoys, ReadDecoys
 from .evidence.files import (
     HoldOpen,
     Inventory,
