@@ -15,6 +15,6 @@ def advised(check: Check, technology: Technology) -> Check:
     parts = [check.advised(technology.kind).remedy]
     if own := technology.remedies.get(check.rule):
         parts.append(f"In {technology.title}: {own}")
-    if template and known and technology.kind in known.by_technology:
+    if template and not check.remedy and known and technology.kind in known.by_technology:
         parts.append(f"With {template.name}, such instructions go into {template.hook}.")
     return check.model_copy(update={"remedy": " ".join(filter(None, parts)) or None})

@@ -74,6 +74,10 @@ def versions_stated(
         not names,
         "a version resource in the installer and in its main programs",
         f"none in {listed(names)}",
+        # The catalogue's advice is for the installer's own.
+        remedy="Build the program with a VERSIONINFO resource."
+        if installer.states_version
+        else None,
         subject=next(iter(names), None),
     )
 

@@ -33,7 +33,7 @@ class Supplies:
     packed: Collection[str] = ()
     """The names of the installer's files. Wine's own copy of one may have kept it out."""
     went_without: Sequence[str] = ()
-    """What the install reached for and the lab lacks, such as the Internet."""
+    """The Internet, if the install reached for it in vain."""
 
 
 @dataclass(frozen=True)

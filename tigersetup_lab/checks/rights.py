@@ -1,10 +1,10 @@
 """Whether an installer asks Windows for the rights that its install uses."""
 
 from ..evidence.installation import Installation
+from ..evidence.noise import outermost
 from ..evidence.paths import inside, wildcards
 from ..installers.installer import Installer
 from .core import Verdict, fault, holds, judge, listed, unproved
-from .leftovers import outermost
 
 # A standard user may create folders in C:\ and in ProgramData.
 _PROTECTED = (

@@ -1,7 +1,7 @@
 """What can be read from the installer and the installed files, with nothing started."""
 
+from ..capabilities import Capability
 from ..checks import imports, msi_tables, rights
-from ..checks.excuses import fatal
 from ..evidence.binaries import ReadBinaries
 from ..evidence.installation import Installation
 from ..evidence.paths import leaf
@@ -14,7 +14,7 @@ class Files:
 
     def __init__(self, lifecycle: Lifecycle, attempt: Attempt) -> None:
         self._lifecycle, self._row, self._package = lifecycle, lifecycle.row, lifecycle.package
-        self._lacked = fatal(attempt.command.lacked)
+        self._lacked = [what for what in attempt.command.lacked if what == Capability.INTERNET]
         self._installed: Installation = lifecycle.judge(attempt)
         self._probe = ReadBinaries.among(self._installed.written)
         self._binaries = self._row.job("read", self._probe)[self._probe]
