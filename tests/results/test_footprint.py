@@ -9,7 +9,11 @@ from tigersetup_lab.results.saved import SavedRun
 LINK = r"C:\users\Public\Desktop\App.lnk"
 RUN = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Run\App"
 SERVICE = r"HKLM\System\CurrentControlSet\Services\App\Start"
+RULE = r"HKLM\System\CurrentControlSet\Services\SharedAccess\FirewallPolicy\FirewallRules\1"
+ROOT = r"HKLM\Software\Microsoft\SystemCertificates\Root\Certificates\5E\Blob"
 INSTALL = [
+    added(RULE, "value", 'REG_SZ "Name=App"'),
+    added(ROOT, "value", 'REG_BINARY "0300"'),
     added(r"C:\App", "folder", "folder"),
     added(r"C:\App\app.exe"),
     added(r"C:\App\empty", "folder", "folder"),
@@ -41,6 +45,8 @@ def test_each_change_is_told_once_under_its_heading(tmp_path):
         "Files": [Item("+", r"C:\App\app.exe"), Item("+", "C:\\App\\empty\\")],
         "Shortcuts": [Item("+", LINK, r"C:\App\app.exe --new")],
         "Starts by itself": [Item("+", RUN, r'"C:\App\app.exe"')],
+        "Firewall rules": [Item("+", RULE, "Name=App")],
+        "Certificates": [Item("+", ROOT)],
         "Services": [Item("+", SERVICE, "2")],
         "PATH": [Item("+", r"C:\App", "for the user"), Item("-", r"C:\Lost", "for the user")],
         "Registry": [Item("+", r"HKCU\Software\App\text/html", "a b")],

@@ -22,6 +22,8 @@ _PLACES = {
         r"?:\windows\*Tasks\*",
     ),
     "Shortcuts": ("?:*.lnk", "?:*.url"),
+    "Firewall rules": (r"HKLM\*\FirewallRules\*",),
+    "Certificates": (r"*\Microsoft\*Certificates\*",),
     "Services": (r"HKLM\System\CurrentControlSet\Services\*",),
     "PATH": tuple(rf"{key}\Path" for key in VARIABLES.values()),
     "Environment variables": tuple(rf"{key}\*" for key in VARIABLES.values()),
@@ -87,7 +89,9 @@ def by_heading(
 
 
 def _data(value: str | None) -> str:
-    """``REG_SZ "a b"`` gives ``a b``."""
+    """``REG_SZ "a b"`` gives ``a b``. Binary data tells a reader nothing."""
+    if value and value.startswith("REG_BINARY "):
+        return ""
     return (value or "").partition(" ")[2].removeprefix('"').removesuffix('"')
 
 
