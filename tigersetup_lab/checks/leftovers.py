@@ -16,6 +16,7 @@ from . import system_items
 from .core import Check, Verdict, fault, judge_each, listed, shortened
 from .path import nothing_added, path_changes, path_respected
 from .personal import acts, is_personal
+from .unexplained import all_explained
 
 # The first match names a leftover; the rest are plain files, folders, keys and values.
 _KINDS = {
@@ -74,6 +75,7 @@ def left_as_found(
         *_none_lost("damage.lost", lost, folders, partial(_lost, after)),
         *_none_changed("damage.changed", changed, folders, partial(_changed, after)),
         *path_respected(changes, folders),
+        *all_explained(before, after, folders, [*kept, *rewritten]),
     ]
 
 
@@ -88,7 +90,10 @@ def described(change: Change, state: object) -> str:
     """Put one side of a change into words."""
     if change.what == "value":
         return shortened(str(state), 200)
-    return f"SHA-256 {str(state)[:12]}" if change.what == "file" else f"the {change.what}"
+    if change.what != "file":
+        return f"the {change.what}"
+    # Of a file that could not be hashed, a snapshot tells what else it knows.
+    return str(state) if " " in str(state) else f"SHA-256 {str(state)[:12]}"
 
 
 def when(snapshot: Snapshot, path: str) -> str:
