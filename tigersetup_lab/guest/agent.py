@@ -13,6 +13,7 @@ from .context import Context
 _FOLDERS = {
     "extra": "application firewall presence release_server runtimes security shell variables",
     "wine": "fixture_server msi_cache msi_session simulation standard_user",
+    "linked": "custody survey undo",
     "tigerwinlab": "account relay",
 }
 _MODULES = {

@@ -36,6 +36,10 @@ class Sessions:
         return NativeDesktop(context, run_as)
 
 
+def kind_of(action: Action) -> str:
+    return f"{action.__module__.rpartition('.')[2]}.{action.__name__}"
+
+
 def in_requested_session(action: Action) -> Action:
     @wraps(action)
     def routed(context: Context, **parameters: Any) -> Any:

@@ -1,7 +1,8 @@
 """Makes a `Lab` of any `Machine`: sessions, leases, the seed, the proof and the scenarios.
 
 A lease that does not continue a chain gets a clean machine, or does not run. Where the lab has no
-`Capability.RESTORE`, clean means that a snapshot equals the first one.
+`Capability.RESTORE`, clean means that a snapshot equals the first one, if need be after the lab
+has taken back what earlier steps did.
 """
 
 from collections.abc import Callable, Mapping
@@ -11,16 +12,17 @@ from pathlib import Path
 from ..capabilities import Capability, Support
 from ..checks.core import listed
 from ..errors import LabError
-from ..evidence.noise import significant
 from ..evidence.quirks import NO_QUIRKS, Quirks
+from ..evidence.registry import ReadVariable
 from ..evidence.snapshot import Snapshot, TakeSnapshot
 from ..locations import cached
 from . import proof, seed
-from .contract import Conditions, LabRun, Lease, Machine, RunStatus, Work
+from .contract import DECLINED, Conditions, LabRun, Lease, Machine, RunStatus, Unable, Work
 from .documents import Handover, JobResult, Maintenance, SessionClose, VmState
 from .job_log import MachineInUse
 from .leases import Claims
 from .run_job import carry_out
+from .undo import Undo, left_behind
 
 
 class _NotClean(Exception):
@@ -77,6 +79,27 @@ class MachineLab:
     def anticipate(self, baseline: str | None) -> None:
         """A lab that can have a machine ready does so here."""
 
+    def start(self, baseline: str, conditions: Conditions) -> None:
+        self.machines[baseline].restore(conditions)
+
+    def prepare(self, machine: MachineInUse) -> None:
+        """Make a machine that has just started ready for its first step."""
+        if Capability.SNAPSHOT in self.capabilities and not self.lived_in:
+            for probe in seed.probes(machine.observe(ReadVariable(variable="Path")).machine):
+                machine.observe(probe)
+
+    def release(self, machine: MachineInUse) -> None:
+        """End what earlier steps left running on a machine that cannot be restored."""
+
+    def leave_clean(self) -> bool:
+        """For a lab that cannot restore: return whether its machines are as they first were."""
+        try:
+            for baseline in self._first:
+                self._unchanged(baseline)
+        except _NotClean:
+            return False
+        return True
+
     def open_session(self, session: str) -> None:
         self._sessions.add(session)
 
@@ -107,7 +130,7 @@ class MachineLab:
         try:
             run = self._attempt(work, lease, output, continues)
         finally:
-            if not run or run.status not in ("OK", "NOT_CLEAN"):
+            if not run or run.status not in ("OK", *DECLINED):
                 # Something may still be running there.
                 self._discard(baseline)
             if run and run.status == "OK" and lease.policy.preserves:
@@ -130,6 +153,8 @@ class MachineLab:
             self.require_sound()
         except _NotClean as why:
             return _refusal("NOT_CLEAN", f"the lab lacks {Capability.RESTORE}, and {why}")
+        except Unable as what:
+            return _refusal("UNABLE", f"the lab lacks {what}")
         except TimeoutError as error:
             return _refusal("TIMEOUT", f"The lab timed out: {error}.")
         except (LabError, OSError) as error:
@@ -152,17 +177,23 @@ class MachineLab:
         first, machine = self._first[baseline], self._running.get(baseline)
         if not (first and machine):
             raise _NotClean("it cannot tell what an earlier step left on the machine")
+        self.release(machine)
         machine.unstage()
-        if left := significant(first, machine.observe(TakeSnapshot())):
-            raise _NotClean(f"earlier steps changed {listed(each.subject for each in left)}")
+        if left := left_behind(first, machine.observe(TakeSnapshot())):
+            # A machine that does not know this probe stays as it is.
+            machine.perform(Undo.of(left))
+            left = left_behind(first, machine.observe(TakeSnapshot()))
+        if left:
+            raise _NotClean(
+                f"earlier steps changed {listed(each.subject for each in left)}. Give this row a "
+                "fresh machine, such as a CI job of its own, and name it with --lab-rows"
+            )
         return machine
 
     def _restore(self, baseline: str, conditions: Conditions) -> MachineInUse:
         machine = self._running[baseline] = MachineInUse(self.machines[baseline], self.quirks)
-        machine.machine.restore(conditions)
-        if Capability.SNAPSHOT in self.capabilities and not self.lived_in:
-            for probe in seed.probes():
-                machine.observe(probe)
+        self.start(baseline, conditions)
+        self.prepare(machine)
         return machine
 
     def _hand_back(self, baseline: str) -> None:
@@ -188,11 +219,15 @@ class MachineLab:
         claims = self._claims[baseline]
         if not claims.lease("proof"):
             raise LabError(f"Another run holds {baseline}. Wait for it to end.")
+        faults = None
         try:
-            faults = proof.faults(self._restore(baseline, Conditions()).perform)
+            faults = proof.faults(self._restore(baseline, Conditions()).perform, self.quirks)
         except OSError as error:
             raise LabError(f"The lab's machine did not start: {error}.") from None
         finally:
+            if faults != []:
+                # Its changes may not have been undone.
+                self._discard(baseline)
             self._hand_back(baseline)
         if faults:
             raise LabError(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..evidence.base import Answers, Done, Probe
-from ..evidence.registry import VARIABLES, AppendToVariable, WriteValue
+from ..evidence.registry import VARIABLES, AppendToVariable, Value, WriteValue
 from ..guest.context import HOME
 
 Keys = Mapping[str, Mapping[str, str | int]]
@@ -94,8 +94,8 @@ class _WriteBytes(Probe, Answers[Done]):
     """In Base64."""
 
 
-def probes() -> Iterator[Answers[Any]]:
-    """Yield what puts the seed on a running machine."""
+def probes(machine_path: Value | None) -> Iterator[Answers[Any]]:
+    """Yield what puts the seed on a running machine with this PATH, which may have it already."""
     for path, content in FILES.items():
         yield _WriteBytes(path=path, content=b64encode(content).decode())
     for hive, keys in (("HKLM", MACHINE_KEYS), ("HKCU", USER_KEYS)):
@@ -103,4 +103,5 @@ def probes() -> Iterator[Answers[Any]]:
             for name, data in values.items():
                 kind = "REG_DWORD" if isinstance(data, int) else "REG_SZ"
                 yield WriteValue(key=rf"{hive}\{key}", value=name, type=kind, data=data)
-    yield AppendToVariable(key=VARIABLES["machine"], variable="Path", text=f";{EDITOR}")
+    if not (machine_path and EDITOR in machine_path.entries):
+        yield AppendToVariable(key=VARIABLES["machine"], variable="Path", text=f";{EDITOR}")

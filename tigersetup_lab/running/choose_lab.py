@@ -1,10 +1,10 @@
 """From the settings to a lab, among those that plugins offer."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Protocol
 
-from ..baselines import BASELINES
+from ..baselines import BASELINES, full_name
 from ..checks.core import Check
 from ..errors import InputError
 from ..evidence.base import Probe
@@ -34,6 +34,8 @@ class LabKind:
     _: KW_ONLY
     baselines: Sequence[str] = BASELINES
     """The first is that of rows which name none."""
+    one_machine: bool = False
+    """Whether its only baseline takes the name that ``--lab-baseline`` gives."""
     has_other_baselines: bool = False
     """Whether only the lab itself can tell that a baseline does not exist."""
     parallel: bool = False
@@ -49,6 +51,13 @@ class LabKind:
 
 
 def choose_lab(kinds: Sequence[LabKind], settings: Settings) -> LabKind:
+    kind = _asked_for(kinds, settings)
+    if kind.one_machine and settings.baseline:
+        return replace(kind, baselines=[full_name(settings.baseline)])
+    return kind
+
+
+def _asked_for(kinds: Sequence[LabKind], settings: Settings) -> LabKind:
     """Of two with the same name or preference, the first is taken."""
     if not settings.lab:
         return max(kinds, key=lambda kind: kind.preference(settings))

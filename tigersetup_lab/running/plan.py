@@ -49,9 +49,10 @@ class Declaration:
         if absent := [need for need in self.capabilities if need not in lab.capabilities]:
             return Skip(reason=f"the lab lacks {' and '.join(absent)}", lacking="lab")
         if (platform := package.installer.requires) in lab.lacks_platforms:
-            return Skip(
-                reason=f"the lab lacks {platform}, which the installer needs", lacking="lab"
-            )
+            reason = f"the lab lacks {platform}, which the installer needs"
+            if platform == "the .NET Framework":
+                reason += "; a lab of real Windows has it, such as --lab windows"
+            return Skip(reason=reason, lacking="lab")
         return None
 
     def record(self, lab: Lab, package: Package) -> RowRecord:

@@ -1,51 +1,46 @@
-"""Each test here runs on every lab, and has the lab's name as its id."""
+"""Each test here runs on every lab, and has the lab's name as its id.
+
+On Linux, a test of `windows` is run by a second pytest, under Windows Python in a Wine machine.
+"""
+
+import os
+import sys
 
 import pytest
+from labs.holder import opened
 
-from tigersetup_lab import built_in_labs
-from tigersetup_lab.labs.contract import Conditions, Lease, Policy
-from tigersetup_lab.labs.jobs import Job, Observations
-from tigersetup_lab.running.settings import Settings
+_IN_WINE = "TESTS_ON_A_DISPOSABLE_MACHINE"
 
 
-class Holder:
-    """One session on a lab's first baseline."""
-
-    def __init__(self, lab, baseline, session, output):
-        self.lab, self.baseline, self.session, self.output = lab, baseline, session, output
-        lab.open_session(session)
-
-    def attempt(self, *probes, policy=Policy.LATER_STEP):
-        lease = Lease(self.session, self.baseline, policy, Conditions())
-        return self.lab.run(Job("contract", probes), lease, self.output)
-
-    def job(self, *probes, policy=Policy.LATER_STEP):
-        run = self.attempt(*probes, policy=policy)
-        assert run.status == "OK", run.message
-        seen = Observations(probes, run.document.result.answers, self.lab.quirks)
-        seen.document = run.document
-        return seen
-
-    def another(self, session):
-        return Holder(self.lab, self.baseline, session, self.output)
-
-
-def _wine(request):
-    return {}
-
-
-def _tigerwinlab(request):
-    request.getfixturevalue("wine_double")
-    return {}
-
-
-_OPTIONS = {"wine": _wine, "tigerwinlab": _tigerwinlab}
-
-
-@pytest.fixture(params=_OPTIONS)
+@pytest.fixture(params=["wine", "tigerwinlab", "windows", "ssh", "sandbox"])
 def holder(request, tmp_path):
-    [kind] = (k for k in built_in_labs.pytest_tigersetup_labs() if k.name == request.param)
-    given = _OPTIONS[kind.name](request)
-    lab = kind.open(Settings.read(given, [*built_in_labs.pytest_tigersetup_options()]), print)
-    yield Holder(lab, kind.baselines[0], "first", tmp_path / "output")
-    lab.close()
+    options, fixture = {}, request.getfixturevalue
+    match request.param:
+        case "tigerwinlab":
+            fixture("wine_double")
+        case "windows" if sys.platform != "win32":
+            yield fixture("windows_host")
+            return
+        case "windows":
+            fixture("no_idling")
+            options = {"disposable": _IN_WINE in os.environ}
+        case "ssh":
+            machine = fixture("ssh_machine")
+            options = {"host": machine.host, "reset": str(machine.ask)}
+        case "sandbox":
+            fixture("wsb")
+    with opened(tmp_path / "output", lab=request.param, **options) as holder:
+        yield holder
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    if not hasattr(host := pyfuncitem.funcargs.get("holder"), "pytest"):
+        return None
+    exit_code, output = host.pytest(
+        rf"C:\host\tests\labs\contract\{pyfuncitem.path.name}::{pyfuncitem.name}",
+        *(r"--confcutdir=C:\host\tests\labs", "-o", "pythonpath=C:/host/tests"),
+        **{_IN_WINE: "yes"},
+    )
+    assert (exit_code, " 1 passed" in output) == (0, True)
+    return True

@@ -16,6 +16,7 @@ from tigersetup_lab import (
     WriteFile,
     WriteValue,
 )
+from tigersetup_lab.evidence.snapshot import TakeSnapshot
 from tigersetup_lab.labs.contract import Policy
 
 pytestmark = [pytest.mark.wine, pytest.mark.timeout(600)]
@@ -47,6 +48,11 @@ def test_a_chain_keeps_its_machine_from_other_sessions_and_the_next_starts_clean
     state = holder.lab.vm_state(holder.baseline)
     assert (state.state, state.preserved.session_id) == ("Preserved", holder.session)
 
+    if Capability.SNAPSHOT in holder.lab.capabilities:
+        snapshot = TakeSnapshot()
+        now = holder.job(snapshot)[snapshot].now
+        assert (r"C:\kept\a" in now.files, key.key in now.keys) == (True, True)
+
     other = holder.another("second")
     refused = other.attempt(folder)
     assert (refused.status, refused.exit_code) == ("BUSY", 2)
@@ -55,8 +61,5 @@ def test_a_chain_keeps_its_machine_from_other_sessions_and_the_next_starts_clean
 
     closed = holder.lab.close_session(holder.session)
     assert (len(closed.resources), closed.owed) == (1, False)
-    if Capability.RESTORE in holder.lab.capabilities:
-        clean = other.job(folder, key, policy=Policy.ISOLATED)
-        assert (clean[folder].exists, clean[key].exists) == (False, False)
-    else:
-        assert other.attempt(folder, policy=Policy.ISOLATED).status == "NOT_CLEAN"
+    clean = other.job(folder, key, policy=Policy.ISOLATED)
+    assert (clean[folder].exists, clean[key].exists) == (False, False)

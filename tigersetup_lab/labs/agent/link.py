@@ -10,7 +10,7 @@ from queue import Empty, Queue
 from typing import IO, Any
 
 from ...errors import LabError
-from ...guest import limits
+from ...guest import limits, wire
 from ..jobs import Answer
 
 ANSWER_SECONDS = 300
@@ -31,7 +31,8 @@ class AgentLink:
         self._requests, self._lost, self._watch = requests, lost, watch
         self._received = bytearray()
         self._owed = 0
-        self._ended = False
+        self._ended = self._greeted = False
+        self._writing, self._hung_up = threading.Lock(), threading.Event()
         self._chunks: Queue[bytes] = Queue(_WAITING_CHUNKS)
         # Windows cannot wait for a pipe with a deadline, so a thread reads it.
         threading.Thread(target=self._read, args=(os.dup(answers.fileno()),), daemon=True).start()
@@ -52,8 +53,7 @@ class AgentLink:
 
     def send(self, request: dict[str, Any]) -> None:
         try:
-            self._requests.write(json.dumps(request).encode() + b"\n")
-            self._requests.flush()
+            self._write(json.dumps(request).encode())
         except OSError:
             raise LabError(self._lost()) from None
 
@@ -64,10 +64,39 @@ class AgentLink:
         return self._receive(seconds + ANSWER_SECONDS)
 
     def hang_up(self) -> None:
-        with suppress(OSError):
-            self._requests.close()
+        self._hung_up.set()
+        # If the other end has stopped reading, a write is stuck until the process is ended.
+        if self._writing.acquire(timeout=1):
+            with suppress(OSError, ValueError), self._requests:
+                self._requests.write(b"\n" + wire.FAREWELL + b"\n" if self._greeted else b"")
+            self._writing.release()
+
+    def await_greeting(self) -> None:
+        """Skip what a shell prints first. From then on, show the agent that the host lives."""
+        deadline = time.monotonic() + ANSWER_SECONDS
+        while self._line(deadline - time.monotonic()).strip() != wire.GREETING:
+            pass
+        self._greeted = True
+        threading.Thread(target=self._show_life, daemon=True).start()
+
+    def _show_life(self) -> None:
+        with suppress(OSError, ValueError):
+            while not self._hung_up.wait(wire.SILENCE_SECONDS / 12):
+                self._write(b"")
+
+    def _write(self, line: bytes) -> None:
+        with self._writing:
+            self._requests.write(line + b"\n")
+            self._requests.flush()
 
     def _receive(self, seconds: float) -> Answer:
+        line = self._line(seconds)
+        try:
+            return dict(json.loads(line))
+        except (ValueError, TypeError, RecursionError):
+            raise LabError(f"the agent's answer is unreadable: {bytes(line[:200])!r}") from None
+
+    def _line(self, seconds: float) -> bytearray:
         deadline, searched = time.monotonic() + seconds, 0
         while (end := self._received.find(b"\n", searched)) < 0:
             searched = len(self._received)
@@ -85,10 +114,7 @@ class AgentLink:
                 self._watch()
         line = self._received[:end]
         del self._received[: end + 1]
-        try:
-            return dict(json.loads(line))
-        except (ValueError, TypeError):
-            raise LabError(f"the agent's answer is unreadable: {bytes(line[:200])!r}") from None
+        return line
 
     def _read(self, descriptor: int) -> None:
         with suppress(OSError), open(descriptor, "rb", buffering=0) as answers:

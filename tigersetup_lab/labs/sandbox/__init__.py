@@ -1,0 +1,1 @@
+"""The lab `sandbox`: a new Windows Sandbox for each clean start."""

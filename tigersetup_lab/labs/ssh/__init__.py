@@ -1,0 +1,1 @@
+"""The lab `ssh`: any Windows machine that the system's ``ssh`` can reach."""

@@ -1,0 +1,1 @@
+"""The lab `windows`: the Windows machine that the run itself is on."""
