@@ -253,6 +253,16 @@ def signatures_are_noise(read, check):
         binary.update(signature="AAAA", digest=OTHER_HASH)
 
 
+@command
+def it_prints_something_else(outcome, check):
+    outcome["stdout"] = "other"
+
+
+@spoils("decoys.started")
+def a_decoy_was_started(started, check):
+    started["commands"] = {"cmd.exe": "cmd /c exit"}
+
+
 MEANT_FOR = {
     "import.missing": programs_lack_a_runtime,
     "import.optional": programs_may_load_a_runtime,
@@ -271,5 +281,7 @@ MEANT_FOR = {
     "profile.named": the_profile_is_misspelt,
     "registration.hive": the_registration_is_elsewhere,
     "registration.quoted": the_registration_is_careless,
+    "smoke.exit": it_ends_by_itself_and_fails,
+    "smoke.output": it_prints_something_else,
 }
 """The fault to try first for a rule, where a blind search is long or finds nothing."""

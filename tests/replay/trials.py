@@ -54,6 +54,8 @@ class Baseline:
     readers: dict = None
     nearest: dict = field(default_factory=dict)
     """By rule, the answers that were looked up last before its last check."""
+    by_message: dict = field(default_factory=dict)
+    """The same by the check's message, which stays when its maker gives it another rule."""
 
 
 class Trials:
@@ -121,6 +123,8 @@ class Trials:
         watch = Watch(partial(self._examine, baseline))
         with watch.active():
             baseline.record = record = self._run(baseline, {})
+        for check in record.checks:
+            baseline.nearest.setdefault(check.rule, baseline.by_message.get(check.message, []))
         baseline.readers = watch.readers(item.function)
         now, saved = (_verdicts(each) for each in (record, self._lab.records[row]))
         if now != saved:
@@ -131,7 +135,7 @@ class Trials:
         return baseline
 
     def _examine(self, baseline, check, judgement, nearest):
-        baseline.nearest[check.rule] = nearest
+        baseline.nearest[check.rule] = baseline.by_message[check.message] = nearest
         if not judgement or (use := (baseline.row, check.rule, judgement.judge)) in self._judged:
             return
         self._judged.add(use)
