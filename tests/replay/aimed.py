@@ -258,6 +258,11 @@ def it_prints_something_else(outcome, check):
     outcome["stdout"] = "other"
 
 
+@command
+def it_asks_for_a_restart(outcome, check):
+    outcome |= {"end": "exited", "exit_code": 3010}
+
+
 @spoils("decoys.started")
 def a_decoy_was_started(started, check):
     started["commands"] = {"cmd.exe": "cmd /c exit"}
@@ -281,6 +286,7 @@ MEANT_FOR = {
     "profile.named": the_profile_is_misspelt,
     "registration.hive": the_registration_is_elsewhere,
     "registration.quoted": the_registration_is_careless,
+    "silent.restart": it_asks_for_a_restart,
     "smoke.exit": it_ends_by_itself_and_fails,
     "smoke.output": it_prints_something_else,
 }
