@@ -4,6 +4,7 @@ The shell is no help here. Windows moves a per-user target into the reader's pro
 like the usual libraries, returns the ANSI copy of the path, which loses letters.
 """
 
+import os
 import struct
 from collections.abc import Iterator
 
@@ -15,7 +16,8 @@ _ENVIRONMENT_BLOCK, _PROPERTY_BLOCK = 0xA0000001, 0xA0000009
 # System.AppUserModel.ID: property 5 of {9F4C2855-9F79-4B39-A8D0-E1D42DE1D5F3}, a wide string.
 _APP_USER_MODEL = bytes.fromhex("55284c9f799f394ba8d0e1d42de1d5f3")
 _APP_USER_MODEL_ID = struct.pack("<IxH", 5, 0x1F)
-_ANSI = "cp1252"
+# The machine's own code page, which only Windows knows.
+_ANSI = "mbcs" if os.name == "nt" else "cp1252"
 
 
 def parse(content: bytes) -> dict[str, str | None]:

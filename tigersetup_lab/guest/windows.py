@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from .win32 import library
 
-_GWL_STYLE = -16
+_GWL_STYLE, _CHILD = -16, 0x40000000
+_VISIBLE_FRAME, _CLOAKED = 9, 14
 _VISITOR = ctypes.WINFUNCTYPE(wintypes.BOOL, wintypes.HWND, wintypes.LPARAM)
 
 
@@ -35,7 +36,21 @@ def visible(parent: int | None = None) -> list[Window]:
         user32.EnumWindows(_VISITOR(visit), None)
     else:
         user32.EnumChildWindows(wintypes.HWND(parent), _VISITOR(visit), None)
-    return [read(handle) for handle in handles if user32.IsWindowVisible(wintypes.HWND(handle))]
+    shown = (handle for handle in handles if user32.IsWindowVisible(wintypes.HWND(handle)))
+    return [read(handle) for handle in shown if parent or not _is_cloaked(handle)]
+
+
+def _is_cloaked(handle: int) -> bool:
+    """A suspended Store app, or a window of another virtual desktop, is "visible" and not drawn."""
+    cloaked = wintypes.DWORD()
+    _ask_compositor(handle, _CLOAKED, cloaked)
+    return bool(cloaked.value)
+
+
+def _ask_compositor(handle: int, attribute: int, answer: wintypes.DWORD | wintypes.RECT) -> None:
+    """Where there is no compositor, `answer` stays as it is."""
+    into = ctypes.byref(answer), ctypes.sizeof(answer)
+    library("dwmapi").DwmGetWindowAttribute(wintypes.HWND(handle), attribute, *into)
 
 
 def send(
@@ -56,12 +71,16 @@ def read(handle: int) -> Window:
     user32.InternalGetWindowText(window, text, len(text))
     user32.GetWindowThreadProcessId(window, ctypes.byref(process_id))
     user32.GetWindowRect(window, ctypes.byref(area))
+    style = user32.GetWindowLongW(window, _GWL_STYLE)
+    if not style & _CHILD:
+        # That rectangle includes the invisible borders by which a window is resized.
+        _ask_compositor(handle, _VISIBLE_FRAME, area)
     return Window(
         handle=handle,
         process_id=process_id.value,
         class_name=class_name.value,
         text=text.value,
-        style=user32.GetWindowLongW(window, _GWL_STYLE),
+        style=style,
         enabled=bool(user32.IsWindowEnabled(window)),
         bounds=(area.left, area.top, area.right, area.bottom),
     )

@@ -24,7 +24,7 @@ _WM_NULL, _WM_CLOSE = 0x0, 0x10
 # Windows itself calls a window hung after this long. Less would blame it for a busy host.
 _RESPONSE_MILLISECONDS = 5000
 _LEFT_DOWN, _LEFT_UP, _KEY_UP, _KEY_IS_UNICODE = 0x2, 0x4, 0x2, 0x4
-_SHIFT = 0x10
+_MOVE, _SHIFT = 0x1, 0x10
 _KEYS = {"Return": 0x0D, "Enter": 0x0D, "Menu": 0x12, "LWin": 0x5B}
 
 
@@ -100,7 +100,10 @@ class NativeDesktop:
 
     def activate(self, window: Window) -> None:
         if self.responds(window):
-            self._user32.SetForegroundWindow(wintypes.HWND(window.handle))
+            if not self._user32.SetForegroundWindow(wintypes.HWND(window.handle)):
+                # Windows grants the foreground to the process that made the latest input.
+                self._user32.mouse_event(_MOVE, 0, 0, 0, None)
+                self._user32.SetForegroundWindow(wintypes.HWND(window.handle))
             self._user32.BringWindowToTop(wintypes.HWND(window.handle))
 
     def close(self, window: Window) -> None:

@@ -16,19 +16,20 @@ from pathlib import Path
 from ...capabilities import Capability, Support
 from ...errors import LabError
 from ...evidence.base import Upload
-from ...evidence.quirks import NO_QUIRKS
 from ..agent.packing import packed_agent
 from ..artifacts import file_name
 from ..contract import LabRun, Lease, Work
 from ..documents import LabDocument, LabState, SessionClose, VmState
 from ..jobs import Job
+from ..windows_noise import QUIRKS
 from .entry_points import invocation, on_desktop, outcome, session_call
 from .ledger import Ledger
+from .lived_in import LivedIn
 from .payload import with_answers, write_payload
 from .powershell import run_script
 from .resolve import lab_root
 
-_ABSENT = (Capability.SNAPSHOT, Capability.PROFILE_NAME)
+_ABSENT = (Capability.PROFILE_NAME,)
 # After its own timeout the lab still has a machine to restore.
 _TEARDOWN_MINUTES = 20
 
@@ -43,7 +44,7 @@ class Patience:
 
 class TigerWinLab:
     name = "tigerwinlab"
-    quirks = NO_QUIRKS
+    quirks = QUIRKS
     lacks_platforms = frozenset({"ARM64"})
     capabilities: Mapping[Capability, Support] = {
         capability: Support.REAL for capability in Capability if capability not in _ABSENT
@@ -64,6 +65,7 @@ class TigerWinLab:
         self._faults: dict[str, str] = {}
         self._staged: dict[tuple[str, str], list[Upload]] = {}
         self._numbers = count(1)
+        self._lived_in = LivedIn(self._run, announce)
 
     def open_session(self, session: str) -> None:
         if not self._tidied:
@@ -101,6 +103,9 @@ class TigerWinLab:
         """Nothing to do: only a lease may start a machine."""
 
     def run(self, work: Work, lease: Lease, output: Path) -> LabRun:
+        return self._lived_in.run(work, lease, output)
+
+    def _run(self, work: Work, lease: Lease, output: Path) -> LabRun:
         if fault := self._faults.get(lease.baseline):
             return LabRun("FAILED", fault, None, None)
         output, chain = output.absolute(), (lease.session, lease.baseline)
