@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from . import limits
+from . import installer_service, limits
 from .context import Context
 from .dialogs import DialogWatch, Replies, ResidentWatch, WindowWatch, described, shown_by
 from .environment import fresh_environment
@@ -33,6 +33,7 @@ def command_line(context: Context, executable: str, arguments: list[str], verbat
 
 
 @in_requested_session
+@installer_service.awaited
 def run(
     context: Context,
     *,
@@ -83,7 +84,8 @@ def run(
         "timeout": lambda _: time.monotonic() - started > timeout_seconds,
     }
     if silent:
-        stops |= {"dialog": dialogs.stuck, "left running": launched.stay}
+        stops["dialog"] = lambda running: dialogs.stuck(running | installer_service.workers())
+        stops["left running"] = launched.stay
     if until and until.get("window_seconds") is not None:
         watch, seconds = WindowWatch(until["window_seconds"]), until["seconds"] or math.inf
         stops["triggered"] = lambda now: watch.stands(now) or time.monotonic() - started > seconds

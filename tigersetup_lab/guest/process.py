@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from ctypes import wintypes
 from typing import IO
 
+from .context import long_path
 from .win32 import checked, kernel32, library
 
 _SUSPENDED, _UNICODE_ENVIRONMENT, _HAS_ATTRIBUTES, _NO_WINDOW = 0x4, 0x400, 0x80000, 0x8000000
@@ -92,4 +93,4 @@ def image_of(process: wintypes.HANDLE) -> str:
     """Return its executable, or nothing while it is starting."""
     path = ctypes.create_unicode_buffer(32768)
     kernel32.QueryFullProcessImageNameW(process, 0, path, ctypes.byref(wintypes.DWORD(len(path))))
-    return path.value
+    return long_path(path.value)
