@@ -108,7 +108,7 @@ def test_a_report_that_cannot_be_written_costs_nothing_else(pytester, run):
     """)
     result = run("1", "-k", "good", "--junitxml=junit.xml")
     assert result.ret == 0
-    result.stdout.fnmatch_lines(["1 PASS on *", "The report was not written: *report.html*"])
+    result.stdout.fnmatch_lines(["Rows: 1 PASS on *", "The report was not written: *report.html*"])
     assert (pytester.path / "junit.xml").is_file()
 
 

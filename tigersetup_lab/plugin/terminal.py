@@ -14,7 +14,6 @@ import pytest
 from ..results import findings, summary, text
 from ..results.record import RowRecord
 from .console import Console
-from .console import uncaptured as uncaptured
 
 _COLOURS = {"PASS": "green", "FAIL": "red", "ERROR": "red"}
 _FIT_A_SCREEN = 2
