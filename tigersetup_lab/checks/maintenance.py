@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..evidence.installation import Installation
-from ..evidence.paths import fold, wildcards
+from ..evidence.paths import fold, inside, wildcards
 from ..evidence.snapshot import Change
 from .convergence import looks_like_settings
 from .core import Verdict, fault, holds, judge, listed
@@ -34,7 +34,10 @@ def other_root(
     fresh: Installation, main: str, done: Sequence[Change], expected: Sequence[str | None]
 ) -> str | None:
     """Return the folder, if it is none of `expected`, in which a run has put the product anew."""
-    added = {c.path.lower(): c.path for c in done if (c.what, c.how) == ("file", "added")}
+    # A plain install may itself put the same files in two places.
+    usual = {path.lower() for path in fresh.written if not inside(path, fresh.root or "")}
+    new = (c.path for c in done if (c.what, c.how) == ("file", "added"))
+    added = {path.lower(): path for path in new if path.lower() not in usual}
     known, ending = {fold(root) for root in expected if root}, f"\\{main.lower()}"
     for root in (path[: -len(ending)] for low, path in added.items() if low.endswith(ending)):
         arrived = sum(rf"{root}\{name}".lower() in added for name in fresh.files)

@@ -223,7 +223,9 @@ class Lifecycle:
 
     def verify(self, installation: Installation, step: str = "install") -> None:
         """Check the registration, the shortcuts, and what ``lab-matrix.json`` expects."""
-        self.row.add(verify_install(installation, self._promise, [*self._users_own]), under=step)
+        self.row.add(
+            verify_install(installation, self._promise, self.incidental(installation)), under=step
+        )
         # A folder that the row chose has the permissions of the row's choice.
         if not installation.chosen_root:
             self.row.add(protected(self.row, installation), under=step)
