@@ -45,11 +45,9 @@ class Desktop:
     """Replies hold only fields that the lab is known to give, and are as awkward as it may be.
 
     Every control is a pane. Windows are listed back to front, without the task bar or the app
-    picker. An inactive window spends a click on becoming active. UAC is the Wine lab's simulation.
+    picker. An inactive window spends a click on becoming active, and a look at a brief progress
+    page outlasts that page. UAC is the Wine lab's simulation.
     """
-
-    misses_progress = False
-    """Whether a look at a progress page outlasts that page."""
 
     def __init__(self, guest, call):
         """``guest.machine`` is the Wine machine; ``call.parameters`` has the job's switches."""
@@ -126,7 +124,7 @@ class Desktop:
         def controls():
             return self._native("controls", hwnd=hwnd)
 
-        deadline = time.monotonic() + _SLOW_LOOK_SECONDS * self.misses_progress
+        deadline = time.monotonic() + _SLOW_LOOK_SECONDS
         while time.monotonic() < deadline and any(c["kind"] == "progress" for c in controls()):
             time.sleep(0.1)
         ids = ["TitleBar", _HIDDEN_ID, *(control["id"] for control in controls())]

@@ -192,3 +192,12 @@ def test_upstream_a_picker_with_no_elements_is_clicked_where_windows_11_puts_it(
 def test_upstream_no_picker_is_claimed_where_there_was_none(open_markdown):
     assert open_markdown(0, {}) == ("Help - Notepad", False, [])
     assert open_markdown(9, {})[:2] == (None, False)
+
+
+def test_upstream_the_shell_is_known_by_its_process_and_no_window(guest, context, monkeypatch):
+    launch, living = guest("wizard.launch"), [12]
+    desktop = SimpleNamespace(stop=living.remove, windows=list)
+    monkeypatch.setattr(launch.processes, "named", lambda name: [*living])
+    monkeypatch.setattr(launch.desktops, "of", lambda context, run_as: desktop)
+
+    assert launch.shell(context, end=True) == {"before": ["explorer.exe (12)"], "after": []}

@@ -5,9 +5,10 @@ import subprocess
 import pytest
 from support import commit_all
 
+from tigersetup_lab.checks.wizard import responsive_at_work
 from tigersetup_lab.evidence.commands import Command
 from tigersetup_lab.evidence.files import TextFile
-from tigersetup_lab.evidence.wizard import Started
+from tigersetup_lab.evidence.wizard import Page, Started, Walk
 from tigersetup_lab.suite.common.faults import Fault
 from tigersetup_lab.suite.common.recovery_checks import fault_reached
 from tigersetup_lab.suite.elevation.elevation_checks import one_elevated_child
@@ -108,3 +109,16 @@ def test_upstream_the_help_has_a_release_checkouts_line_ends_whatever_gits_setti
 
     assert committed(tmp_path, "Help.md", "HEAD").content == b"# Old\r\n"
     assert committed(tmp_path, "Help.md", WORKING_TREE).content == b"# Prepared\r\n"
+
+
+@pytest.mark.parametrize(("answered", "status"), [(True, "PASS"), (False, "FAIL"), (None, "WARN")])
+def test_upstream_a_brief_progress_page_is_judged_by_the_probe_after_install(answered, status):
+    ready, finish = (
+        Page.model_construct(
+            number=n, title="Setup", picture="p.png", controls=[], hangs=0, answers_after=after
+        )
+        for n, after in ((1, answered), (2, None))
+    )
+    walk = Walk.model_construct(end="last page", pages=[ready, finish])
+
+    assert responsive_at_work("c", walk).status == status

@@ -10,6 +10,7 @@ from pathlib import Path
 from string import Template
 
 import pytest
+from double import command as answer_to_command
 from loading import packages
 from standin import BUILDER
 from support import ROOT, Outcome, commit_all
@@ -134,18 +135,23 @@ def test_upstream_the_75_rows_take_at_most_120_jobs(double, checkout, monkeypatc
     monkeypatch.setenv("PYTHONPATH", str(checkout))
     matrix = checkout / "packages/TigerMarkView/lab-matrix.json"
     matrix.write_text(matrix.read_text().replace("%TIGERSETUP_LAB_FIXTURES%", "https://v.invalid"))
-    double.answer("commands.run", {"name": "", "command_line": "", "session": "job"})
-    jobs = {}
+    # The lease rows alone reach the lab.
+    double.answer("commands.run", answer_to_command())
+    nothing = {"exists": False, "files": {}, "folders": [], "values": {}}
+    double.answer("files.inventory", lambda asked: nothing | {"path": asked["path"]})
+    double.answer("registry.read", lambda asked: nothing | {"key": asked["key"]})
+    jobs, cut_short = {}, []
 
     for command in DRIVERS:
         if command.startswith("pytest") and "--lab-rows" not in command:
             whole = re.sub(r"--lab-combinations \S+", "", command)
             outcome = run(f"{whole} -p counting --tb=no", checkout)
             for row, status in outcome.statuses.items():
-                assert status not in ("SKIP", "ERROR"), row
-                assert "lab.evidence" not in outcome.codes(row), row
+                if status in ("SKIP", "ERROR") or "lab.evidence" in outcome.codes(row):
+                    cut_short.append(row)
                 jobs[row] = outcome.record(row)["jobs"]
 
     print(jobs)
+    assert cut_short == []
     assert (len(jobs), jobs["M1"], jobs["M5b"]) == (75, 3, 3)
     assert sum(jobs.values()) <= 120

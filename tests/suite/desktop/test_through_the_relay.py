@@ -25,6 +25,12 @@ COMMANDS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def explorer(wine_double):
+    """Wine's Explorer is its desktop and must stay, so the double only says that it went."""
+    wine_double.answer("wizard.launch.shell", {"before": ["explorer.exe (4)"], "after": []})
+
+
 def only_job(double):
     (job,) = double.calls_of("Job")
     for function, given in job.relayed:
@@ -52,7 +58,7 @@ def test_upstream_a_wizard_of_panes_goes_through_the_whole_hand_over(wine_double
         if given.get("Parameters", {}).get("action") == "click"
     ]
     assert (clicks[0], clicks[-1]) == ("desktop", "elevated")
-    assert len(list(outcome.folder.glob("lab/complete-uac/**/wizard-page-*.png"))) >= 5
+    assert len(list(outcome.folder.glob("lab/complete-uac/**/wizard-page-*.png"))) >= 4
 
 
 @pytest.mark.slow
