@@ -14,7 +14,7 @@ from pathlib import Path
 
 RUN_AS = {"desktop": "interactiveUser", "elevated": "elevatedUser"}
 _APP_PICKER = "OpenWith"
-_HIDDEN_ID = "199"
+_HIDDEN_ID, _PROGRESS_ID = "199", "161"
 _SLOW_LOOK_SECONDS = 4
 
 
@@ -125,7 +125,7 @@ class Desktop:
             return self._native("controls", hwnd=hwnd)
 
         deadline = time.monotonic() + _SLOW_LOOK_SECONDS
-        while time.monotonic() < deadline and any(c["kind"] == "progress" for c in controls()):
+        while time.monotonic() < deadline and any(c["id"] == _PROGRESS_ID for c in controls()):
             time.sleep(0.1)
         ids = ["TitleBar", _HIDDEN_ID, *(control["id"] for control in controls())]
         return {"root": {"children": [{"automationId": id} for id in ids]}}

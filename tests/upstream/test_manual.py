@@ -112,11 +112,14 @@ import pytest
 
 from tigersetup_lab import Row
 from tigersetup_lab.labs.documents import JobResult
+from tigersetup_lab.results.record import StepRecord
 from tigersetup_lab.suite.common.runtimes import Runtimes
 
 
 def counted(row, name, work, conditions):
     row.record.jobs += 1
+    step = {"name": name, "kind": "job", "from_baseline": False, "status": "OK", "seconds": 0}
+    row.record.steps.append(StepRecord(**step, started_at=row.record.started_at))
     return JobResult()
 
 
