@@ -15,7 +15,7 @@ from tigersetup_lab.results.findings import numbered
 def test_the_help_lists_its_own_rows_and_options(tmp_path):
     shown = check(tmp_path, "--help").output
     assert {"clean", "upgrade", "wizard", "--lab-previous", "-n"} <= set(shown.split())
-    assert not re.search(r"M5b|--lab-(legacy|builder|manifests|package|installer)|test_", shown)
+    assert not re.search(r"M5b|--lab-(legacy|manifests|package|installer)|test_", shown)
 
 
 def test_the_version_is_its_own(capsys):

@@ -71,5 +71,5 @@ def test_checks_help_shows_none_of_the_suites_options(pytester):
 
     flags = [f"--lab-{o.name.replace('_', '-')}" for o in suite.pytest_tigersetup_options()]
     assert [flag for flag in flags if flag in ran.stdout.str()] == []
-    assert "--lab-previous" in ran.stdout.str()
+    assert "--lab-builder" in ran.stdout.str()
     assert ran.outlines[-1] == "exit 0 []"

@@ -35,7 +35,7 @@ _OF_PYTEST = {
 }
 _SUFFIXES = (".exe", ".msi", ".msix", ".appx", ".msixbundle", ".appxbundle")
 # They work, but serve rows that are run with pytest.
-_UNLISTED = {"installer", "package", "root", "session", "baseline", "builder"}
+_UNLISTED = {"installer", "package", "root", "session", "baseline"}
 
 # The folder's own pytest set-up is for its own tests; only its lab_* keys apply here.
 _ISOLATION = (
