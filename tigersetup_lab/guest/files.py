@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from . import limits
+from .backup import as_backup
 from .context import HOME, Context, long_path
 from .win32 import checked, kernel32
 
@@ -105,7 +106,7 @@ def inventory(context: Context, *, path: str, hashes: bool) -> dict[str, Any]:
     files: dict[str, dict[str, Any]] = {}
     folders: list[str] = []
     waiting = [top] if root.is_dir() else []
-    with disk.as_backup():
+    with as_backup():
         while waiting:
             folder = waiting.pop()
             if (listing := disk.listing(folder)) is None and folder == top:

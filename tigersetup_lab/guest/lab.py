@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from . import files, machine, registry, shortcuts
+from .backup import as_backup
 from .context import HOME, Context, long_path
 from .snapshots import disk, hives, journal, products, saving, tree
 from .snapshots.values import Difference, Values
@@ -59,7 +60,7 @@ def reference(
     unwatched = [*_SKIPPED, *(long_path(str(context.path(path))).rstrip("\\") for path in skipped)]
     others = set(disk.fixed_drives()) - {HOME.drive, *map(str.upper, unwatched)}
     settings: dict[str, Any] = {"skipped": unwatched, "products": []}
-    with disk.as_backup():
+    with as_backup():
         settings["journal"] = journal.start(disk.volume_control(HOME.drive))
         view = _Disk([*unwatched, *files.staged(context)])
         _store(_FILES, vars(tree.record(view, [HOME.drive, *sorted(others)])))
@@ -101,7 +102,7 @@ def snapshot(context: Context, *, timeout_seconds: float) -> dict[str, Any]:
 
 
 def _differences(context: Context, settings: dict[str, Any]) -> tuple[Any, Any]:
-    with disk.as_backup():
+    with as_backup():
         compared = tree.Comparison(
             _Disk([*settings["skipped"], *files.staged(context)]),
             tree.Reference(**_load(_FILES)),

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import count
 from typing import Any, TypeVar
 
+from .backup import as_backup
 from .context import MACHINE_VARIABLES, USER_VARIABLES, Context
 from .win32 import ntdll
 
@@ -57,8 +58,6 @@ def _opened(context: Context, key: str, view: int = winreg.KEY_WOW64_64KEY) -> w
     try:
         return winreg.OpenKey(*locate(context, key), access=winreg.KEY_READ | view)
     except PermissionError:
-        from .snapshots.disk import as_backup
-
         with as_backup():
             return winreg.OpenKey(*locate(context, key), _AS_BACKUP, winreg.KEY_READ | view)
 

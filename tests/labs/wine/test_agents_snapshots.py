@@ -76,10 +76,11 @@ def test_a_hive_that_cannot_be_saved_is_walked_with_the_same_result(ask):
         import sys, winreg
         from pathlib import Path
         sys.path.insert(0, r"C:\TigerSetupLab\agent")
-        from guest.snapshots import disk, hives, saving
+        from guest.backup import as_backup
+        from guest.snapshots import hives, saving
 
         def save(name):
-            with disk.as_backup(), winreg.OpenKey(winreg.HKEY_CURRENT_USER, "Software") as key:
+            with as_backup(), winreg.OpenKey(winreg.HKEY_CURRENT_USER, "Software") as key:
                 saving.save(key, Path(name + ".saved"))
                 saving.save(key, Path(name + ".walked"), like=Path("form"))
 

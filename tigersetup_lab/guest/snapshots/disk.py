@@ -9,29 +9,17 @@ from functools import cache
 from string import ascii_uppercase
 
 from .. import limits
-from ..win32 import checked, kernel32, library, ntdll
+from ..win32 import checked, kernel32, library
 from .tree import IS_FILE, IS_FOLDER, IS_LINK, Listing
 
 _READ, _LIST, _SHARE_ALL, _OPEN_EXISTING = 0x80000000, 0x1, 0x7, 3
 _AS_BACKUP = 0x02000000
-_BACKUP_PRIVILEGE = 17
 _WITH_IDS, _NO_MORE_FILES = 10, 18
 # Next entry, write time, change time, size, attributes, name's length, reparse tag, id.
 _ENTRY = struct.Struct("<I20xqqq8xIII28xQ")
 _DIRECTORY, _REPARSE_POINT = 0x10, 0x400
 _NAMES_ANOTHER, _APP_ALIAS = 0x20000000, 0x8000001B
 _FIXED_DRIVE = 3
-
-
-@contextmanager
-def as_backup() -> Iterator[None]:
-    """Let an administrator read everything. Programs started outside it do not inherit that."""
-    was = ctypes.c_bool()
-    ntdll.RtlAdjustPrivilege(_BACKUP_PRIVILEGE, True, False, ctypes.byref(was))
-    try:
-        yield
-    finally:
-        ntdll.RtlAdjustPrivilege(_BACKUP_PRIVILEGE, was.value, False, ctypes.byref(was))
 
 
 def fixed_drives() -> list[str]:

@@ -47,7 +47,7 @@ class LivedIn:
         lease = replace(lease, conditions=replace(lease.conditions, signed_in=None))
         going_on = replace(lease, policy=Policy.LATER_STEP)
         first = replace(lease, policy=Policy.FIRST_STEP) if lease.policy.restores else going_on
-        probes = [probe for probe in seed.probes() if isinstance(probe, Probe)]
+        probes = [probe for probe in seed.probes(machine_path=None) if isinstance(probe, Probe)]
         run = self._call(Job("seed", [*probes, MakeReference()]), first, output)
         if run.status != "OK":
             return run
