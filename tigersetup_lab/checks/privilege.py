@@ -80,7 +80,7 @@ def out_of_reach(
             causes.setdefault(cause, []).append(thing)
     for (place, how), reached in causes.items():
         first = reached[0]
-        others = f", and {len(reached) - 1} more" if len(reached) > 1 else ""
+        others = f" (and {len(reached) - 1} more)" if len(reached) > 1 else ""
         yield fault(
             f"only administrators to be able to change {first.path}, which {first.role}{others}",
             f"that {how}",

@@ -3,7 +3,7 @@
 import pytest
 from small_installers import program
 
-from tigersetup_lab import Run
+from tigersetup_lab import ReadKey, Run
 from tigersetup_lab.evidence.base import Upload
 from tigersetup_lab.evidence.files import ReadShortcut
 from tigersetup_lab.labs.wine import missing_features
@@ -12,6 +12,13 @@ pytestmark = pytest.mark.wine
 
 NET = "the .NET Framework"
 PROFILE = "Zoë Łukasz"
+FIREWALL_RULES = (
+    r"HKLM\System\CurrentControlSet\Services\SharedAccess\Parameters\FirewallPolicy\FirewallRules"
+)
+FIREWALL_OBJECTS = """
+Set rules = CreateObject("HNetCfg.FwPolicy2").Rules
+Set apps = CreateObject("HNetCfg.FwMgr").LocalPolicy.CurrentProfile.AuthorizedApplications
+"""
 
 
 @pytest.fixture
@@ -52,6 +59,7 @@ def run_nsis(run, tmp_path):
         ('powershell -C "if (Get-Process app) { exit 0 } else { exit 1 }"', 1, ["PowerShell"], []),
         ("pnputil /add-driver app.inf", 0, ["a kernel driver"], []),
         (r"C:\windows\Microsoft.NET\Framework\v4.0.30319\InstallUtil app.exe", 0, [NET], []),
+        ("cmd /c absent-tool", 9009, [], []),
         ("net session", 0, [], []),
         ("net start", 0, [], []),
         ("taskkill /f /im python.exe", 128, [], []),
@@ -72,15 +80,26 @@ g "{CB2F6723-AB3A-11D2-9C40-00C04FA30A3E}", g "{CB2F6722-AB3A-11D2-9C40-00C04FA3
     assert hosted.lacked == [NET]
 
 
-def test_the_firewalls_interface_is_only_pretended(run, tmp_path):
-    script = tmp_path / "rule.vbs"
-    script.write_text(
-        'Set rule = CreateObject("HNetCfg.FWRule")\n'
-        'CreateObject("HNetCfg.FwPolicy2").Rules.Add rule'
-    )
-    assert run(r"cscript C:\rule.vbs", Upload(script, r"C:\rule.vbs")).unseen == [
-        "its firewall rules"
-    ]
+def test_the_firewalls_interfaces_make_and_remove_rules_but_answer_no_question(ask, run, tmp_path):
+    def after(name, statements):
+        (script := tmp_path / f"{name}.vbs").write_text(FIREWALL_OBJECTS + statements)
+        outcome = run(rf"cscript C:\{script.name}", Upload(script, rf"C:\{script.name}"))
+        stored = ask(key := ReadKey(key=FIREWALL_RULES))[key].values.values()
+        return sorted(value.text.removeprefix("v2.30|") for value in stored), outcome.unseen
+
+    add = r"""
+    Set rule = CreateObject("HNetCfg.FWRule")
+    rule.Name = "Zo" & Chr(235): rule.Protocol = 6: rule.LocalPorts = "80": rule.Enabled = True
+    rules.Add rule
+    Set app = CreateObject("HNetCfg.FwAuthorizedApplication")
+    app.Name = "Old": app.ProcessImageFileName = "C:\beef.exe"
+    apps.Add app
+    """
+    old = r"Action=Allow|Active=TRUE|App=C:\beef.exe|Dir=In|Name=Old|Protocol="
+    new = "Action=Allow|Active=TRUE|Dir=In|LPort=80|Name=Zoë|Protocol=6|"
+    assert after("add", add) == ([f"{old}17|", f"{old}6|", new], [])
+    assert after("remove", 'rules.Remove "zo" & Chr(235): apps.Remove "C:\\beef.exe"') == ([], [])
+    assert after("ask", "count = rules.Count") == ([], ["its firewall rules"])
 
 
 def test_a_running_program_is_found_and_ended_through_a_pipe(run, tmp_path):

@@ -33,8 +33,7 @@ def main(name: str, exit_code: int) -> int:
     if name in _MODULES:
         with suppress(Unsupported):
             return int(getattr(import_module(f".{_MODULES[name]}", __name__), name)(arguments))
-    line = f"\nsubstitute:{name}:{arguments!a}\n".encode()
-    ctypes.CDLL("ntdll")["__wine_dbg_write"](line, len(line))
+    log(f"substitute:{name}:{arguments!a}")
     # Success would answer yes to a question such as "Is PowerShell usable?" or "Does the
     # program run?". Told no, an installer carries on by other means.
     asks = name == "powershell" and re.search(_DECIDES_BY_EXIT_CODE, " ".join(arguments))
@@ -52,6 +51,11 @@ def options(
             raise Unsupported
         found[name].append(name if name in alone else value or next(words, ""))
     return found
+
+
+def log(text: str) -> None:
+    line = f"\n{text}\n".encode()
+    ctypes.CDLL("ntdll")["__wine_dbg_write"](line, len(line))
 
 
 def say(text: str) -> None:

@@ -48,7 +48,7 @@ cd drive_c/{HOME_NAME}/agent
 start_wine
 # Without its server, a Wine process can hang instead of ending.
 ("$WINESERVER" -w; kill -KILL 0) </dev/null >/dev/null 2>&1 &
-"$WINE" '{HOME}\\python\\python.exe' -E -S -B -X utf8 -m guest.wine
+"$WINE" '{HOME}\\python\\python.exe' -E -S -B -X utf8 -m guest.wine.start
 """
 
 
@@ -232,13 +232,21 @@ class Instance:
         if self._refused > earlier:
             lacked.append(Capability.INTERNET.value)
         if "value" in answer:
-            answer["value"] |= {"lacked": lacked, "unseen": missing_features.pretended(log)}
+            answer["value"] |= {"lacked": lacked, "unseen": self._carry_out(log)}
             if answer["value"].get("end") != "triggered":
                 folders = workarounds.chosen_folders(answer["value"].get("command_line", ""))
                 if packages := self._agent.ask("msi_cache.amend", properties=folders):
                     self._agent.ask("wine.msi_permissions.apply", packages=packages)
                 self._agent.ask("shortcuts.amend")
         return answer
+
+    def _carry_out(self, log: str) -> list[str]:
+        """Record what Wine only logged, and return what remains pretended."""
+        unseen = missing_features.pretended(log)
+        calls, in_order = missing_features.firewall_calls(log)
+        if calls and not (self._agent.ask("wine.firewall_calls.replay", calls=calls) and in_order):
+            unseen.append(missing_features.FIREWALL_RULES)
+        return [*dict.fromkeys(unseen)]
 
     def _held_still(self, until: Until | None) -> AbstractContextManager[None]:
         if not (until and until.path and until.exact):

@@ -18,6 +18,8 @@ _WITHOUT_TRACE = (
 # msiexec opens the assembly cache for every package, and any C runtime may say goodbye.
 _NO_USE_OF_NET = "Dll(?:Main|CanUnloadNow)|LoadLibraryShim|CorExitProcess|get_|runtimehost_"
 _CHANGES_DRIVERS = "(?:Install|Remove|Update)(?:Device|Driver|OEMInf)|SetClassInstallParams"
+_FIREWALL_CALL = r"fixme:hnetcfg:(?:net)?fw_((?:rule|app|port)s?)_(put_\w+|Add|Remove) (\w+), (.*)"
+FIREWALL_RULES = "its firewall rules"
 
 # Of each line, the first pattern that matches tells whether something was lacked or pretended.
 _SIGNS = [
@@ -30,7 +32,7 @@ _SIGNS = [
         (rf"^substitute:(?:{'|'.join(NET_TOOLS)}):", "lacked", _NET),
         (r"^substitute:(?:pnputil|fltmc):", "lacked", _DRIVER),
         (r"^substitute:schtasks:.*[-/](?:create|delete)'", "unseen", "its scheduled tasks"),
-        (r"^substitute:netsh:\['(?:adv|fi|-f|exec)(?!.*'group=)", "unseen", "its firewall rules"),
+        (r"^substitute:netsh:\['(?:adv|fi|-f|exec)(?!.*'group=)", "unseen", FIREWALL_RULES),
         (
             r"^substitute:certutil:.*[-/](?:(?:add|del)store|importpfx)'",
             "unseen",
@@ -53,7 +55,10 @@ _SIGNS = [
         (rf"fixme:setupapi:\w*(?:{_CHANGES_DRIVERS})", "lacked", _DRIVER),
         # So an elevated program has the desktop start another with the user's own rights.
         (r":explorer:\w+_QueryActiveShellView", "lacked", "an Explorer that is not elevated"),
-        (r"fixme:hnetcfg:", "unseen", "its firewall rules"),
+        # A script asks every object for these interfaces, which Windows' objects lack too.
+        (r"fixme:hnetcfg:\w+_QueryInterface interface .(?:342d1ea0|a6ef9860|fc4801a3)", "", ""),
+        (_FIREWALL_CALL, "replayed", ""),
+        (r"fixme:hnetcfg:", "unseen", FIREWALL_RULES),
         (r"fixme:(?:taskschd|mstask):", "unseen", "its scheduled tasks"),
         (r"fixme:loadperf:", "unseen", "its performance counters"),
         (r"fixme:sc:", "unseen", "some of its sc commands"),
@@ -80,10 +85,19 @@ def pretended(log: str) -> list[str]:
     return [what for kind, what in _shown(log) if kind == "unseen"]
 
 
+def firewall_calls(log: str) -> tuple[list[tuple[str, ...]], bool]:
+    """List the calls that the lab carries out afterwards, and whether no netsh came after one."""
+    calls = [*re.finditer(_FIREWALL_CALL, log)]
+    in_order = not calls or "recorded:netsh" not in log[calls[0].start() :]
+    return [call.groups() for call in calls], in_order
+
+
 def condensed(log: bytes) -> bytes:
     """Shorten a long log to its end, and one line for each thing that it shows."""
-    telling = _shown(log.decode(errors="replace")).values()
-    return "".join(f"{line[:1024]}\n" for line in telling).encode() + log[-4096:]
+    shown = _shown(log.decode(errors="replace"))
+    if ("replayed", "") in shown:
+        shown["replayed", ""] = "fixme:hnetcfg: some calls are lost"
+    return "".join(f"{line[:1024]}\n" for line in shown.values()).encode() + log[-4096:]
 
 
 def _shown(log: str) -> dict[tuple[str, str], str]:

@@ -87,7 +87,8 @@ MACHINE_KEYS: Keys = {
     rf"{_SYSTEM}\Services\SharedAccess\Parameters\FirewallPolicy\FirewallRules": {},
 }
 USER_KEYS: Keys = {
-    "Environment": {"Path": expandable(r"%USERPROFILE%\AppData\Local\Microsoft\WindowsApps;")},
+    # Windows ends it with a semicolon, with which Wine 8's cmd takes a missing program for success.
+    "Environment": {"Path": expandable(r"%USERPROFILE%\AppData\Local\Microsoft\WindowsApps")},
     r"Software\RegisteredApplications": {},
     rf"Software\{_WINDOWS}\App Paths": {},
     # WinINet writes this when a program first uses it.
