@@ -82,14 +82,14 @@ g "{CB2F6723-AB3A-11D2-9C40-00C04FA30A3E}", g "{CB2F6722-AB3A-11D2-9C40-00C04FA3
 
 def test_the_firewalls_interfaces_make_and_remove_rules_but_answer_no_question(ask, run, tmp_path):
     def after(name, statements):
-        (script := tmp_path / f"{name}.vbs").write_text(FIREWALL_OBJECTS + statements)
+        (script := tmp_path / f"{name}.vbs").write_text(FIREWALL_OBJECTS + statements, "cp1252")
         outcome = run(rf"cscript C:\{script.name}", Upload(script, rf"C:\{script.name}"))
         stored = ask(key := ReadKey(key=FIREWALL_RULES))[key].values.values()
         return sorted(value.text.removeprefix("v2.30|") for value in stored), outcome.unseen
 
     add = r"""
     Set rule = CreateObject("HNetCfg.FWRule")
-    rule.Name = "Zo" & Chr(235): rule.Protocol = 6: rule.LocalPorts = "80": rule.Enabled = True
+    rule.Name = "Zoë": rule.Protocol = 6: rule.LocalPorts = "80": rule.Enabled = True
     rules.Add rule
     Set app = CreateObject("HNetCfg.FwAuthorizedApplication")
     app.Name = "Old": app.ProcessImageFileName = "C:\beef.exe"
@@ -98,7 +98,7 @@ def test_the_firewalls_interfaces_make_and_remove_rules_but_answer_no_question(a
     old = r"Action=Allow|Active=TRUE|App=C:\beef.exe|Dir=In|Name=Old|Protocol="
     new = "Action=Allow|Active=TRUE|Dir=In|LPort=80|Name=Zoë|Protocol=6|"
     assert after("add", add) == ([f"{old}17|", f"{old}6|", new], [])
-    assert after("remove", 'rules.Remove "zo" & Chr(235): apps.Remove "C:\\beef.exe"') == ([], [])
+    assert after("remove", 'rules.Remove "zoë": apps.Remove "C:\\beef.exe"') == ([], [])
     assert after("ask", "count = rules.Count") == ([], ["its firewall rules"])
 
 

@@ -22,7 +22,7 @@ from ...locations import GUEST
 from ..agent.link import AgentLink, value_of
 from ..contract import Conditions
 from ..jobs import Answer
-from . import missing_features, scratch, seed, workarounds
+from . import missing_features, scratch, seed, stubs, workarounds
 from .cores import Core
 from .hives import blocks, escape
 from .host import Host
@@ -194,7 +194,7 @@ class Instance:
             self._latest = self._latest or self._snapshot()
             return {"value": self._latest}
         if isinstance(probe, Run | StartWizard | AnswerPages | EndWizard):
-            return self._command(probe)
+            return self._command(stubs.watched(probe) if isinstance(probe, Run) else probe)
         request = probe.request()
         if isinstance(probe, ReadAccess):
             request["kind"] = "wine.access_lists.read"
@@ -233,6 +233,7 @@ class Instance:
             lacked.append(Capability.INTERNET.value)
         if "value" in answer:
             answer["value"] |= {"lacked": lacked, "unseen": self._carry_out(log)}
+            answer["value"]["stubs"] = stubs.in_log(log)
             if answer["value"].get("end") != "triggered":
                 folders = workarounds.chosen_folders(answer["value"].get("command_line", ""))
                 if packages := self._agent.ask("msi_cache.amend", properties=folders):
@@ -243,8 +244,10 @@ class Instance:
     def _carry_out(self, log: str) -> list[str]:
         """Record what Wine only logged, and return what remains pretended."""
         unseen = missing_features.pretended(log)
-        calls, in_order = missing_features.firewall_calls(log)
-        if calls and not (self._agent.ask("wine.firewall_calls.replay", calls=calls) and in_order):
+        calls, whole = missing_features.firewall_calls(log)
+        if calls:
+            whole &= self._agent.ask("wine.firewall_calls.replay", calls=calls)
+        if not whole:
             unseen.append(missing_features.FIREWALL_RULES)
         return [*dict.fromkeys(unseen)]
 

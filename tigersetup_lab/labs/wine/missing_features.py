@@ -65,7 +65,9 @@ _SIGNS = [
         (r"fixme:(fsutil|whoami|wusa):", "lacked", "a working {}.exe"),
     )
 ]
-_COMPLAINING = "difxapi fsutil hnetcfg loadperf mstask newdev sc setupapi taskschd whoami wusa"
+_COMPLAINING = (
+    "difxapi fsutil hnetcfg loadperf mstask newdev rstrtmgr sc setupapi taskschd whoami wusa"
+)
 WINEDEBUG = ",".join(
     (
         "-all,err+all,+mscoree,trace+explorer",
@@ -86,10 +88,12 @@ def pretended(log: str) -> list[str]:
 
 
 def firewall_calls(log: str) -> tuple[list[tuple[str, ...]], bool]:
-    """List the calls that the lab carries out afterwards, and whether no netsh came after one."""
+    """List the calls that the lab carries out afterwards, and whether that does as Windows would."""
     calls = [*re.finditer(_FIREWALL_CALL, log)]
     in_order = not calls or "recorded:netsh" not in log[calls[0].start() :]
-    return [call.groups() for call in calls], in_order
+    # A program that makes a rule and never adds it has met something that Wine cannot do.
+    gave_up = re.search(r"fw_(?:rule|app|port)_", log) and all(call[2] != "Add" for call in calls)
+    return [call.groups() for call in calls], in_order and not gave_up
 
 
 def condensed(log: bytes) -> bytes:
