@@ -42,12 +42,12 @@ def test_each_is_named_when_it_is_left_or_made_again(tmp_path, certificates):
     # It has the name wrong.
     uninstall = f"ExecWait '{FIREWALL} delete rule name=App'"
     installer = nsis(tmp_path, install=install, uninstall=uninstall)
-    found = findings(check(tmp_path, installer, "--lab-rows=reinstall"))
-    assert set(found) == {
-        "leftover.certificate  App root",
-        "leftover.certificate  App publisher",
-        "leftover.firewall, duplicate.firewall  App server",
-        r"leftover.task, duplicate.task  Vendor\Update {*}",
+    checks = check(tmp_path, installer, "--lab-rows=reinstall").record("reinstall")["checks"]
+    assert {(c["rule"], c["subject"]) for c in checks if c["status"] == "FAIL"} == {
+        ("leftover.certificate", "App root"),
+        ("leftover.certificate", "App publisher"),
+        *((f"{fault}.firewall", "App server") for fault in ("leftover", "duplicate")),
+        *((f"{fault}.task", r"Vendor\Update {*}") for fault in ("leftover", "duplicate")),
     }
 
 

@@ -1,5 +1,7 @@
 """Windows' programs and libraries: each works as on Windows, or its use is reported."""
 
+import itertools
+
 import pytest
 from small_installers import program
 
@@ -15,9 +17,13 @@ PROFILE = "Zoë Łukasz"
 FIREWALL_RULES = (
     r"HKLM\System\CurrentControlSet\Services\SharedAccess\Parameters\FirewallPolicy\FirewallRules"
 )
+# $1 is the firewall's rules, and $2 a new rule.
 FIREWALL_OBJECTS = """
-Set rules = CreateObject("HNetCfg.FwPolicy2").Rules
-Set apps = CreateObject("HNetCfg.FwMgr").LocalPolicy.CurrentProfile.AuthorizedApplications
+System::Call 'ole32::CoCreateInstance(g "{E2B3C97F-6AE1-41AC-817A-F6F92166D7DD}", p 0, i 1, \
+g "{98325047-C671-4174-8D81-DEFCD3F03186}", *p .r0)'
+System::Call '$0->18(*p .r1)'
+System::Call 'ole32::CoCreateInstance(g "{2C5BC43E-3369-4C33-AB0C-BE9469677AF4}", p 0, i 1, \
+g "{AF230D27-BABA-4E42-ACED-F524F22CFCE2}", *p .r2)'
 """
 
 
@@ -32,8 +38,10 @@ def run(ask):
 
 @pytest.fixture
 def run_nsis(run, tmp_path):
+    numbers = itertools.count()
+
     def instructions(body, **conditions):
-        built = program(tmp_path, "steps.exe", body)
+        built = program(tmp_path, f"steps{next(numbers)}.exe", body)
         return run(r"C:\steps.exe", Upload(built, r"C:\steps.exe"), **conditions)
 
     return instructions
@@ -80,26 +88,28 @@ g "{CB2F6723-AB3A-11D2-9C40-00C04FA30A3E}", g "{CB2F6722-AB3A-11D2-9C40-00C04FA3
     assert hosted.lacked == [NET]
 
 
-def test_the_firewalls_interfaces_make_and_remove_rules_but_answer_no_question(ask, run, tmp_path):
-    def after(name, statements):
-        (script := tmp_path / f"{name}.vbs").write_text(FIREWALL_OBJECTS + statements, "cp1252")
-        outcome = run(rf"cscript C:\{script.name}", Upload(script, rf"C:\{script.name}"))
+def test_com_makes_and_removes_firewall_rules_but_answers_no_question(ask, run, run_nsis, tmp_path):
+    def left_by(outcome):
         stored = ask(key := ReadKey(key=FIREWALL_RULES))[key].values.values()
         return sorted(value.text.removeprefix("v2.30|") for value in stored), outcome.unseen
 
-    add = r"""
-    Set rule = CreateObject("HNetCfg.FWRule")
-    rule.Name = "Zoë": rule.Protocol = 6: rule.LocalPorts = "80": rule.Enabled = True
-    rules.Add rule
-    Set app = CreateObject("HNetCfg.FwAuthorizedApplication")
-    app.Name = "Old": app.ProcessImageFileName = "C:\beef.exe"
-    apps.Add app
-    """
-    old = r"Action=Allow|Active=TRUE|App=C:\beef.exe|Dir=In|Name=Old|Protocol="
-    new = "Action=Allow|Active=TRUE|Dir=In|LPort=80|Name=Zoë|Protocol=6|"
-    assert after("add", add) == ([f"{old}17|", f"{old}6|", new], [])
-    assert after("remove", 'rules.Remove "zoë": apps.Remove "C:\\beef.exe"') == ([], [])
-    assert after("ask", "count = rules.Count") == ([], ["its firewall rules"])
+    def calling(*methods):
+        calls = "\n".join(f"System::Call '{method}'" for method in methods)
+        return left_by(run_nsis(FIREWALL_OBJECTS + calls))
+
+    name, program, add = '$2->8(w "Zoë")', r'$2->12(w "C:\beef.exe")', "$1->8(p r2)"
+    rule = r"Action=Allow|Active=FALSE|App=C:\beef.exe|Dir=In|Name=Zoë|"
+    assert calling(name, program, add) == ([rule], [])
+    remove, count = '$1->9(w "zoë")', "$1->7(*i)"
+    assert calling(remove) == ([], [])
+    assert calling(count) == ([], ["its firewall rules"])
+    (script := tmp_path / "old.vbs").write_text(
+        'Set app = CreateObject("HNetCfg.FwAuthorizedApplication")\n'
+        'app.ProcessImageFileName = "C:\\app.exe"\n'
+        'CreateObject("HNetCfg.FwMgr").LocalPolicy.CurrentProfile.AuthorizedApplications.Add app'
+    )
+    rules, unseen = left_by(run(r"cscript C:\old.vbs", Upload(script, r"C:\old.vbs")))
+    assert ([r"App=C:\app.exe" in rule for rule in rules], unseen) == ([True, True], [])
 
 
 def test_a_running_program_is_found_and_ended_through_a_pipe(run, tmp_path):

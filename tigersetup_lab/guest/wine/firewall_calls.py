@@ -9,9 +9,18 @@ from . import firewall_rules
 from .firewall_rules import Rule
 
 _FIELDS = {
-    "Name": "Name", "ApplicationName": "App", "ProcessImageFileName": "App", "Port": "LPort",
-    "LocalPorts": "LPort", "RemotePorts": "RPort", "ServiceName": "Svc", "Enabled": "Active",
-    "Protocol": "Protocol", "Direction": "Dir", "Action": "Action", "Grouping": "EmbedCtxt",
+    "Name": "Name",
+    "ApplicationName": "App",
+    "ProcessImageFileName": "App",
+    "Port": "LPort",
+    "LocalPorts": "LPort",
+    "RemotePorts": "RPort",
+    "ServiceName": "Svc",
+    "Enabled": "Active",
+    "Protocol": "Protocol",
+    "Direction": "Dir",
+    "Action": "Action",
+    "Grouping": "EmbedCtxt",
 }
 _WORDS = {
     "Dir": {"1": "In", "2": "Out"},

@@ -58,7 +58,7 @@ _SIGNS = [
         # A script asks every object for these interfaces, which Windows' objects lack too.
         (r"fixme:hnetcfg:\w+_QueryInterface interface .(?:342d1ea0|a6ef9860|fc4801a3)", "", ""),
         (_FIREWALL_CALL, "replayed", ""),
-        (r"fixme:hnetcfg:", "unseen", FIREWALL_RULES),
+        (r"(?:err|fixme):hnetcfg:", "unseen", FIREWALL_RULES),
         (r"fixme:(?:taskschd|mstask):", "unseen", "its scheduled tasks"),
         (r"fixme:loadperf:", "unseen", "its performance counters"),
         (r"fixme:sc:", "unseen", "some of its sc commands"),
@@ -88,7 +88,7 @@ def pretended(log: str) -> list[str]:
 
 
 def firewall_calls(log: str) -> tuple[list[tuple[str, ...]], bool]:
-    """List the calls that the lab carries out afterwards, and whether that does as Windows would."""
+    """List the calls to carry out afterwards, and tell whether that does as Windows would."""
     calls = [*re.finditer(_FIREWALL_CALL, log)]
     in_order = not calls or "recorded:netsh" not in log[calls[0].start() :]
     # A program that makes a rule and never adds it has met something that Wine cannot do.
