@@ -166,6 +166,9 @@ class WizardInstall:
             row.add(advised, under=self._step)
 
     def _doubt(self, silent: Installation) -> str | None:
+        profiles = {each.after.folders.paths["USERPROFILE"] for each in (silent, self.installation)}
+        if len(profiles) > 1:
+            return "the two ran under different accounts"
         if self.installation.root and self.installation.scope != silent.scope:
             return f"it chose the {self.installation.scope} scope"
         setup = self._lifecycle.package.matrix.installer
