@@ -44,13 +44,16 @@ Root: HKA; Subkey: Software\Classes\.appdoc\OpenWithProgids; ValueType: string; 
   ValueName: App.Document; Flags: uninsdeletevalue
 """
 WITH_AN_OLD_FILE = (*FILES, "old.dat")
+MAY_NOT_APPLY = (
+    *("siblings", "per-machine", "downloads-folder"),
+    *("starts", "running-uninstall", "running-upgrade"),
+)
 MSI_SKIPS = ("per-user", "wizard")
 
 
 def assert_passes(outcome, skipped=()):
-    """These installers are unsigned, and most have no vendor's folder and one default scope."""
-    allowed = {"identity": "WARN", "rights": "WARN", "siblings": "SKIP", "per-machine": "SKIP"}
-    allowed |= dict.fromkeys(skipped, "SKIP")
+    """These installers are unsigned, and some rows do not apply to so small a product."""
+    allowed = {"files": "WARN"} | dict.fromkeys([*skipped, *MAY_NOT_APPLY], "SKIP")
     others = {row: status for row, status in outcome.statuses.items() if status != allowed.get(row)}
     assert others == dict.fromkeys(others, "PASS")
     assert not set(skipped) & set(others)
@@ -65,7 +68,7 @@ def rich_msis(folder):
 
 def test_the_nsis_sample(family_run):
     outcome = family_run("lifecycle")
-    assert {"clean", "upgrade", "killed", "per-user"} < set(outcome.statuses)
+    assert {outcome.statuses[row] for row in ("files", "starts", "downloads-folder")} == {"PASS"}
     assert_passes(outcome)
 
 

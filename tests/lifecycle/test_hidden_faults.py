@@ -104,7 +104,7 @@ def test_an_msi_empties_its_folder_by_a_wildcard(tmp_path):
 
 @slow
 def test_a_path_entry_names_no_folder(tmp_path):
-    package = msi(tmp_path, sql=environment(("=-PATH", "[~];[INSTALLDIR]tools")))
+    package = msi(tmp_path, sql=environment(("=-*PATH", "[~];[INSTALLDIR]tools")))
     assert findings(check(tmp_path, package, "--lab-rows=clean")) == {
         r"path.target  %INSTALLROOT%\tools": {"clean"}
     }
