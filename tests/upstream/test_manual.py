@@ -34,7 +34,8 @@ def commands(page):
     return [Template(line).substitute(variables) for line in lines]
 
 
-FIRST_RUN, DRIVERS = commands("tigerwinlab.md"), commands("from-powershell.md")
+ON_THE_LAB, DRIVERS = commands("tigerwinlab.md"), commands("from-powershell.md")
+FIRST_RUN, OTHERS = ON_THE_LAB[:2], list(dict.fromkeys(ON_THE_LAB[2:] + DRIVERS))
 
 
 @pytest.fixture
@@ -48,6 +49,7 @@ def checkout(tmp_path):
     for name, sample in SAMPLES.items():
         built = packages(package=f"standin-{sample}").named.installer.path.parent
         shutil.copytree(built, folder / "artifacts" / name)
+    shutil.copy(next(folder.glob("artifacts/test-launch/*-Setup.exe")), folder / "Setup.exe")
     (own := folder / "packages/TigerMarkView").mkdir(parents=True)
     shutil.copy(ROOT / "packages/standin-viewer/lab-matrix.json", own)
     builder = folder / "target/x86_64-pc-windows-msvc/release/tiger-setup.exe"
@@ -87,8 +89,8 @@ def test_upstream_the_first_run_passes_as_documented(wine_double, checkout):
     assert wine_double.leases.open_sessions == []
 
 
-@pytest.mark.parametrize("command", DRIVERS, ids=lambda command: Path(command.split()[1]).name)
-def test_upstream_each_drivers_command_brings_all_its_rows_to_the_lab(double, checkout, command):
+@pytest.mark.parametrize("command", OTHERS, ids=lambda command: Path(command.split()[1]).name)
+def test_upstream_each_other_command_brings_all_its_rows_to_the_lab(double, checkout, command):
     """The machines are faulted, so each row ends at its first step."""
     for vm in double.leases.vms.values():
         vm.state = "Faulted"
@@ -103,6 +105,9 @@ def test_upstream_each_drivers_command_brings_all_its_rows_to_the_lab(double, ch
         assert set(outcome.statuses.values()) == {"FAIL"}
         for row in outcome.statuses:
             assert "is Faulted" in json.dumps(outcome.checks(row)), row
+    elif " check " in command:
+        assert outcome.exit_code == 1
+        assert "is Faulted" in json.dumps(outcome.checks("clean"))
     else:
         assert outcome.exit_code == 0
 
