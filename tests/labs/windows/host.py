@@ -11,6 +11,11 @@ from support import ROOT
 from tigersetup_lab.labs.agent.windows_python import windows_python
 from tigersetup_lab.locations import cache_root, cached
 
+_NO_LZMA = """
+class LZMAError(Exception): pass
+FORMAT_XZ = FORMAT_AUTO = _encode_filter_properties = _decode_filter_properties = None
+"""
+
 
 class WindowsHost:
     """`work` is its ``C:\\work``."""
@@ -25,6 +30,8 @@ class WindowsHost:
         machine.boot(shares, mapped=[(bytecode, "bytecode", True)])
         self.work, python = machine.drive / "work", windows_python(print)
         self.work.mkdir()
+        # The agent's trimmed Python lacks it, and the tests' installers are packed with zlib.
+        (self.work / "_lzma.py").write_text(_NO_LZMA)
         shutil.copytree(python, machine.drive / "cache" / python.name)
         shutil.copy(f"{python}.seal", machine.drive / "cache")
         if not (library := machine.drive / "windows/system32/bcryptprimitives.dll").exists():
