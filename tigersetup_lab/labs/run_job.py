@@ -19,7 +19,7 @@ def carry_out(
     """`build` is the Windows build that the baseline promises, if it does."""
     job_id = f"{work.name}-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
     artifacts = Artifacts(output / job_id)
-    environment = in_use.machine.adapt(lease.conditions) | {"baseline": lease.baseline}
+    environment = in_use.machine.adapt(lease.conditions)
     log = JobLog(in_use, artifacts)
     match work:
         case Job():
@@ -43,7 +43,7 @@ def carry_out(
             "output_path": str(artifacts.folder),
             "artifacts": [{"path": name} for name in artifacts.names],
             "result": {"phases": log.phases, "answers": log.answers, "changes": log.changes},
-            "environment": environment,
+            "environment": environment | {"baseline": lease.baseline},
             "health": health,
         }
     )

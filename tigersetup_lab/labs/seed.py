@@ -94,7 +94,7 @@ class _WriteBytes(Probe, Answers[Done]):
     """In Base64."""
 
 
-def probes(machine_path: Value | None) -> Iterator[Answers[Any]]:
+def probes(machine_path: Value | None = None) -> Iterator[Answers[Any]]:
     """Yield what puts the seed on a running machine with this PATH, which may have it already."""
     for path, content in FILES.items():
         yield _WriteBytes(path=path, content=b64encode(content).decode())

@@ -44,7 +44,8 @@ def test_a_job_stages_runs_observes_and_brings_files_back(holder, tmp_path):
 def test_a_chain_keeps_its_machine_from_other_sessions_and_the_next_starts_clean(holder):
     folder, key = Inventory(path=r"C:\kept"), ReadKey(key=r"HKCU\Software\Kept")
     changes = WriteFile(path=r"C:\kept\a", text=""), WriteValue(key=key.key, value="a", data="")
-    holder.job(*changes, policy=Policy.FIRST_STEP)
+    first = [TakeSnapshot()] if Capability.SNAPSHOT in holder.lab.capabilities else []
+    holder.job(*first, *changes, policy=Policy.FIRST_STEP)
     state = holder.lab.vm_state(holder.baseline)
     assert (state.state, state.preserved.session_id) == ("Preserved", holder.session)
 

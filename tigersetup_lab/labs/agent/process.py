@@ -14,11 +14,10 @@ from .link import AgentLink
 _END_SECONDS = 15
 _WORDS_BYTES = 2000
 # Its own hidden console on Windows, and its own session elsewhere: Ctrl-C is the lab's to handle.
-_APART = (
-    {"creationflags": subprocess.CREATE_NO_WINDOW}
-    if sys.platform == "win32"
-    else {"start_new_session": True}
-)
+if sys.platform == "win32":
+    _FLAGS = subprocess.CREATE_NO_WINDOW
+else:
+    _FLAGS = 0
 
 
 def last_words(output: IO[bytes]) -> str:
@@ -52,8 +51,13 @@ class AgentProcess:
         """`lost` is what to say if it ends by itself."""
         self._lost = lost
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 - `end` closes it
-        self._process: subprocess.Popen[bytes] = subprocess.Popen(  # type: ignore[call-overload]
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._errors, **_APART
+        self._process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._errors,
+            creationflags=_FLAGS,
+            start_new_session=sys.platform != "win32",
         )
         assert self._process.stdin
         assert self._process.stdout
