@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from ..capabilities import Capability
 from ..checks.commands import ended_well
 from ..checks.conduct import needs_no_restart
 from ..checks.core import Check, under, worst
@@ -65,6 +66,9 @@ class Observer:
             reason = outcome.error or blame.reason_in_log(installer, lines)
             outcome = outcome.model_copy(update={"error": reason})
             suspected = blame.suspected(outcome, installer, lines)
+            network = seen.environment.network
+            if network and network.state == "offline" and not conditions.offline:
+                suspected.append(Capability.INTERNET)
         first, last = (self.settled(collected(seen[at]), conditions) for at in (before, after))
         clean, root = (over.before, over.root) if over else (first, folder)
         left, start = Installation(clean, last, root), Installation(clean, first, root)

@@ -44,7 +44,7 @@ class Library:
 
 def _members(archive: memoryview) -> Iterator[tuple[str, memoryview]]:
     at = 0
-    while archive[at : at + 4] == b"PK\3\4":
+    while bytes(archive[at : at + 4]) == b"PK\3\4":
         size, name, extra = (
             int.from_bytes(archive[at + start : at + end], "little")
             for start, end in ((18, 22), (26, 28), (28, 30))
