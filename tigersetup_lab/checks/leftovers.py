@@ -4,11 +4,11 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from ..evidence import places
 from ..evidence.folders import Folders
 from ..evidence.installation import path_scope
 from ..evidence.noise import outermost, significant, without, without_empty
 from ..evidence.paths import wildcards
-from ..evidence.registry import VARIABLES
 from ..evidence.restart import awaits_restart
 from ..evidence.snapshot import Change, Snapshot
 from ..evidence.system_items import without_items
@@ -20,16 +20,12 @@ from .unexplained import all_explained
 
 # The first match names a leftover; the rest are plain files, folders, keys and values.
 _KINDS = {
-    "autostart": (
-        r"HK*\CurrentVersion\Run\*",
-        r"HK*\CurrentVersion\RunOnce\*",
-        r"*\Programs\Startup\*",
-    ),
-    "shortcut": ("C:*.lnk", "C:*.url"),
-    "service": (r"HKLM\System\CurrentControlSet\Services\*",),
-    "registration": (r"HK*\Microsoft\Windows\CurrentVersion\Uninstall\*",),
-    "association": (r"HK*\Classes*\.*", r"HK*\Classes\*\shell\*"),
-    "variable": tuple(f"{key}\\*" for key in VARIABLES.values()),
+    "autostart": places.AUTOSTART,
+    "shortcut": places.SHORTCUTS,
+    "service": places.SERVICES,
+    "registration": places.REGISTRATIONS,
+    "association": places.ASSOCIATIONS,
+    "variable": places.ENVIRONMENT,
 }
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import ValidationError
 
+from ..evidence import places
 from ..evidence.files import Shortcut
 from ..evidence.paths import wildcards
 from ..evidence.registry import VARIABLES
@@ -14,20 +15,15 @@ from .saved import SavedRun
 
 # The first match gives the heading. What matches none is a plain file, or plain registry.
 _PLACES = {
-    "Add/Remove Programs": (r"HK*\Microsoft\Windows\CurrentVersion\Uninstall\*",),
-    "Starts by itself": (
-        r"HK*\CurrentVersion\Run\*",
-        r"HK*\CurrentVersion\RunOnce\*",
-        r"?:*\Programs\Startup\*",
-        r"?:\windows\*Tasks\*",
-    ),
-    "Shortcuts": ("?:*.lnk", "?:*.url"),
+    "Add/Remove Programs": places.REGISTRATIONS,
+    "Starts by itself": (*places.AUTOSTART, r"?:\windows\*Tasks\*"),
+    "Shortcuts": places.SHORTCUTS,
     "Firewall rules": (r"HKLM\*\FirewallRules\*",),
     "Certificates": (r"*\Microsoft\*Certificates\*",),
-    "Services": (r"HKLM\System\CurrentControlSet\Services\*",),
+    "Services": places.SERVICES,
     "PATH": tuple(rf"{key}\Path" for key in VARIABLES.values()),
-    "Environment variables": tuple(rf"{key}\*" for key in VARIABLES.values()),
-    "File types": (r"HK*\Classes*\.*", r"HK*\Classes\*\shell\*"),
+    "Environment variables": places.ENVIRONMENT,
+    "File types": places.ASSOCIATIONS,
 }
 HEADINGS = ("Files", "Shortcuts", *(h for h in _PLACES if h != "Shortcuts"), "Registry")
 

@@ -10,7 +10,7 @@ from support import recorded
 from tigersetup_lab import WIN11, Conditions
 from tigersetup_lab.labs.contract import Lease, Policy
 from tigersetup_lab.labs.documents import JobResult, LabState, Session, SessionClose
-from tigersetup_lab.labs.tigerwinlab.entry_points import outcome, read_document
+from tigersetup_lab.labs.tigerwinlab.entry_points import JOB_SCRIPT, outcome, read_document
 from tigersetup_lab.labs.tigerwinlab.powershell import Ended
 from tigersetup_lab.running.lab_checks import adopted, as_requested
 
@@ -21,7 +21,7 @@ def _recorded(kind, pattern):
 
 def test_a_recorded_job_is_read_with_its_health_and_environment():
     for file in recorded("*install.json"):
-        run = outcome("job", Ended(0, "", ""), file)
+        run = outcome(JOB_SCRIPT, Ended(0, "", ""), file)
 
         assert run.status == "OK"
         health = [adopted(check) for check in run.document.health]
