@@ -103,4 +103,4 @@ def test_every_module_that_shapes_the_image_is_in_its_recipe():
         if module.startswith(lab)
     }
     # The first gives the Wine's version, which is in the recipe; the second only chooses its log.
-    assert used - {"host", "shortfalls"} <= set(SHAPED_BY)
+    assert used - {"host", "missing_features"} <= set(SHAPED_BY)

@@ -46,7 +46,7 @@ from .installers.installer import Installer
 from .installers.package import Package
 from .installers.technology import Technology
 from .installers.wording import Wording
-from .labs.contract import Conditions, Machine
+from .labs.contract import Conditions, Machine, Unable
 from .labs.machine_lab import MachineLab
 from .lifecycle.attempts import Attempt
 from .lifecycle.files import Files
@@ -106,6 +106,7 @@ __all__ = [
     "Support",
     "Technology",
     "Trait",
+    "Unable",
     "Until",
     "Upload",
     "Verdict",

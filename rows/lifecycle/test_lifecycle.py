@@ -200,7 +200,12 @@ def test_per_user(row: Row, package: Package, lifecycle: Lifecycle) -> None:
         row.skip("the installer offers no per-user install")
     lifecycle.verify(installed)
     as_administrator = (installed.hive, installed.root) == ("HKLM", fresh.root)
-    if as_administrator and Trait.MACHINE_SCOPE in package.traits:
+    # Windows Installer may itself register a per-user product in HKLM.
+    if (
+        as_administrator
+        and not installed.by_windows_installer
+        and Trait.MACHINE_SCOPE in package.traits
+    ):
         row.skip("the installer offers no per-user install")
     lifecycle.uninstall(installed)
     row.add(lifecycle.inside_profile(installed), under="install")

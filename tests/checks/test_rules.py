@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+import machines
 import pytest
 
 from tigersetup_lab.checks.commands import printed
 from tigersetup_lab.checks.convergence import beyond_chance
-from tigersetup_lab.checks.relocation import same_files
+from tigersetup_lab.checks.relocation import outdated, same_files
 from tigersetup_lab.checks.versions import same_version
 from tigersetup_lab.evidence.commands import Command
 from tigersetup_lab.evidence.folders import Folders
@@ -70,6 +71,20 @@ def test_a_pattern_may_ask_for_more_fields_than_the_release_has():
 )
 def test_only_zeros_and_a_build_number_may_follow_the_release(release, same, other):
     assert [stated for stated in (*same, *other) if same_version(release, stated)] == same
+
+
+def test_an_upgrade_that_stays_in_the_old_folder_is_compared_by_content():
+    def version(root, **contents):
+        return machines.installed(
+            {rf"C:\{root}\{name}.dll": held for name, held in contents.items()}
+        )
+
+    old, fresh = version("App 1", a="1", b="1", c="1"), version("App 2", a="2", b="2", d="2")
+    found = version("App 1", a="2", b="1", c="1", d="2")
+    assert [(c.path, c.how) for c in outdated(fresh, old, found, [])] == [
+        (r"C:\App 1\b.dll", "changed"),
+        (r"C:\App 1\c.dll", "added"),
+    ]
 
 
 def test_a_missing_file_is_not_excused_by_its_namesake_in_another_folder():

@@ -35,6 +35,8 @@ def test_a_leftover_is_weighed_by_what_and_where_it_is(left, status):
     ("given", "status"),
     [
         ({"files": {DATA: "folder"}}, "PASS"),
+        ({"files": {rf"{DATA}-updater\installer.exe": "1"}}, "WARN"),
+        ({"keys": {r"HKCU\Software\Microsoft\App": {"installed": "1"}}}, "WARN"),
         ({"files": {rf"{DATA}\settings.json": "1"}}, "WARN"),
         ({"files": {rf"{PROFILE}\Desktop\App.lnk": "1"}}, "FAIL"),
         ({"keys": {RUN: {"App": "app.exe"}}}, "FAIL"),
@@ -61,3 +63,9 @@ def test_a_sibling_lives_only_below_the_vendors_name(keys, planted_in):
     entry = {ENTRY: {"DisplayName": "Acme Notes 2.0 (x64)", "Publisher": "Acme, Inc."}}
     fresh = installed({rf"{ROOT}\a.exe": "1"}, entry | {rf"HKCU\Software\{k}": {} for k in keys})
     assert places_for_siblings(fresh) == [rf"HKCU\Software\{k}\Sibling Product" for k in planted_in]
+
+
+def test_a_vendor_may_be_named_like_its_only_product():
+    entry = {f"{ENTRY[:-3]}{{1}}_is1": {"DisplayName": "App version 1.5", "Publisher": "App"}}
+    fresh = installed({rf"{ROOT}\a.exe": "1"}, entry | {r"HKCU\Software\App": {"Colour": "red"}})
+    assert places_for_siblings(fresh) == []

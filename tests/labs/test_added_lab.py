@@ -12,7 +12,7 @@ import pytest
 import tigersetup_lab.api
 
 PAGES = sorted(Path(__file__).parents[2].glob("docs/extending*.md"))
-EXAMPLES = re.findall(r"```python\n(.*?)```", "".join(p.read_text() for p in PAGES), re.DOTALL)
+EXAMPLES = re.findall(r"```py\n(.*?)```", "".join(p.read_text() for p in PAGES), re.DOTALL)
 [EXAMPLE] = (example for example in EXAMPLES if "def pytest_tigersetup_labs" in example)
 ROWS = r"""
 from tigersetup_lab import ReadFile, WriteFile

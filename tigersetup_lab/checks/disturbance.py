@@ -6,7 +6,7 @@ from ..evidence.base import Observed, collected
 from ..evidence.commands import Command
 from ..evidence.installation import Installation
 from ..evidence.paths import fold, wildcards
-from ..evidence.snapshot import Change, Snapshot
+from ..evidence.snapshot import Change
 from ..installers.sweeps import Sweep
 from .commands import how_it_ended
 from .convergence import looks_like_settings
@@ -14,14 +14,10 @@ from .core import Check, Verdict, fault, holds, judge, judge_each, listed, unpro
 from .leftovers import when
 
 
-def _contents(snapshot: Snapshot) -> dict[str, str]:
-    return {path.lower(): content for path, content in snapshot.now.files.items()}
-
-
 def _disturbed(
     paths: Sequence[str], earlier: Installation, later: Installation
 ) -> Iterator[tuple[str, Verdict]]:
-    before, after = _contents(earlier.after), _contents(later.after)
+    before, after = earlier.contents, later.contents
     for path in paths:
         if fold(path) not in before:
             yield path, Verdict("FAIL", f"The row did not manage to write {path}.", about="lab")
@@ -123,17 +119,17 @@ def replaced_or_refused(
     fresh: Installation,
     found: Installation,
 ) -> Verdict:
-    if command.end == "exited" and command.exit_code not in successes:
+    finished = command.end in ("exited", "left running")
+    if finished and command.exit_code not in successes:
         return Verdict("PASS", f"It reported the failure, with exit code {command.exit_code}.")
     return holds(
-        command.end == "exited"
-        and _contents(found.after).get(fold(held)) == _contents(fresh.after).get(fold(held)),
+        finished and found.contents.get(fold(held)) == fresh.contents.get(fold(held)),
         f"{held} replaced although it is open, now or at the next restart, or a failure code",
         f"the old file, and {how_it_ended(collected(command))}; this happens only while another "
         "program holds the file",
         subject=fresh.folders.portable(held),
         # Something other than the product holding its file is a rare accident.
-        otherwise="WARN" if command.end == "exited" else "FAIL",
+        otherwise="WARN" if finished else "FAIL",
     )
 
 

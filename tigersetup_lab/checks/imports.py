@@ -12,6 +12,7 @@ from functools import cached_property
 from ..evidence.base import Observed
 from ..evidence.binaries import Binaries, Binary
 from ..evidence.installation import Installation
+from ..evidence.noise import is_temporary
 from ..evidence.paths import fold, leaf, parent, split, split_command, wildcards
 from ..evidence.registry import VARIABLES, Value
 from .core import Verdict, fault, judge_each, listed, unproved
@@ -247,7 +248,8 @@ class _Loader:
         return {
             leaf(path).lower()
             for path in self._installation.after.now.files
-            if path not in written or not path.lower().endswith((".dll", ".exe"))
+            if (path not in written or not path.lower().endswith((".dll", ".exe")))
+            and not is_temporary(path, self._installation.folders)
         }
 
     @cached_property

@@ -13,10 +13,6 @@ from .starting import not_proved
 _RESTART_MANAGER = "the Restart Manager"
 
 
-def _contents(installation: Installation) -> dict[str, str]:
-    return {path.lower(): content for path, content in installation.after.now.files.items()}
-
-
 def payload(installation: Installation, incidental: Sequence[str]) -> list[str]:
     """Return the files that it wrote, without records, settings and shortcuts."""
     ignored, links = wildcards(*incidental, "*.log", below=True), installation.after.shortcuts
@@ -25,7 +21,7 @@ def payload(installation: Installation, incidental: Sequence[str]) -> list[str]:
 
 def alike(paths: Sequence[str], one: Installation, other: Installation) -> list[str]:
     """Return those files that both have, with one content."""
-    first, second = _contents(one), _contents(other)
+    first, second = one.contents, other.contents
     return [path for path in paths if first.get(fold(path), "") == second.get(fold(path))]
 
 
@@ -33,8 +29,14 @@ def not_upgraded(
     paths: Sequence[str], old: Installation, fresh: Installation, found: Installation
 ) -> list[str]:
     """Return those of the new version's files that are absent, or still the old version's."""
-    stale = set(alike(paths, old, found)) - set(alike(paths, fresh, found))
-    return [path for path in paths if path in stale or not found.exists(path)]
+    undone = []
+    for path in paths:
+        # An upgrade may stay in the old version's folder.
+        there = fold(found.folders.expand(fresh.folders.portable(path)))
+        content = found.contents.get(there)
+        if content is None or old.contents.get(there) == content != fresh.contents.get(fold(path)):
+            undone.append(path)
+    return undone
 
 
 @judge

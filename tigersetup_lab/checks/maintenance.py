@@ -70,7 +70,7 @@ def one_version(
         )
         return fault(expected, f"both registered: {listed(entries)}", subject=subject)
     ignored = wildcards(*incidental, "*.log", below=True).fullmatch
-    older, newer, now = (_contents(each) for each in (old, new, found))
+    older, newer, now = old.root_contents, new.root_contents, found.root_contents
 
     def amiss(version: Installation, own: dict[str, str], other: dict[str, str]) -> list[str]:
         # A content that neither version has is a time stamp or an id.
@@ -95,15 +95,6 @@ def _title(installation: Installation) -> str:
         return "nothing"
     name, version = entry.text("DisplayName"), entry.text("DisplayVersion")
     return name if version in name else f"{name} {version}"
-
-
-def _contents(installation: Installation) -> dict[str, str]:
-    files = installation.after.now.files
-    below = len((installation.root or "").rstrip("\\")) + 1
-    own = {name.lower() for name in installation.files}
-    return {
-        name: files[path] for path in installation.written if (name := path[below:].lower()) in own
-    }
 
 
 @judge

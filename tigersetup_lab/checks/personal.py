@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ..evidence.folders import Folders
 from ..evidence.installation import Installation, path_scope
 from ..evidence.noise import outermost, without, without_empty
-from ..evidence.paths import inside, wildcards
+from ..evidence.paths import inside, parent, wildcards
 from ..evidence.snapshot import Change
 from .core import Verdict, holds, judge_each
 
@@ -30,7 +30,12 @@ def is_personal(change: Change, folders: Folders) -> bool:
 def acts(change: Change) -> bool:
     """Whether a personal file, key or value is more than the product's settings or data."""
     if change.what in ("key", "value"):
-        return bool(wildcards(*_ACTING_KEYS, below=True).fullmatch(change.path))
+        # WiX's manual keeps a shortcut's marker in HKCU\Software\Microsoft\<product>.
+        marker = parent(change.path).lower() == r"hkcu\software\microsoft"
+        return not marker and bool(wildcards(*_ACTING_KEYS, below=True).fullmatch(change.path))
+    # Nothing starts the copy of an installer that an updater keeps to compute its downloads.
+    if wildcards(r"*-updater\installer.exe").fullmatch(change.path):
+        return False
     return bool(wildcards(*_PROGRAMS, *_LINKS, r"*\Programs\Startup\*").fullmatch(change.path))
 
 

@@ -22,6 +22,18 @@ def as_plain(fresh: Installation, found: Installation, incidental: Sequence[str]
     ]
 
 
+def outdated(
+    fresh: Installation, old: Installation, found: Installation, incidental: Sequence[str]
+) -> list[Change]:
+    """List the old version's files that an upgrade has kept, wherever each of them is installed."""
+    stale = (
+        Change("file", rf"{found.root}\{name}", fresh.root_contents.get(name.lower()), content)
+        for name in found.files
+        if (content := found.root_contents[name.lower()]) == old.root_contents.get(name.lower())
+    )
+    return without((c for c in stale if c.before != c.after), [*incidental, "*.log"])
+
+
 @judge
 def in_folder(installation: Installation, folder: str) -> Verdict:
     return holds(

@@ -10,7 +10,7 @@ from .core import Verdict, fault, judge_each
 
 _SIBLING = "Sibling Product"
 _NOT_A_VENDORS = (r"*\Classes\*", r"*\Software\Microsoft\*", r"*\Wow6432Node\Microsoft\*")
-_LEGAL_FORMS = r"\b(?:ag|co|corp|corporation|gmbh|inc|limited|llc|ltd|sa)\b"
+_FILLERS = r"\b(?:ag|co|corp|corporation|gmbh|inc|limited|llc|ltd|sa|version|x64|x86)\b"
 
 
 def places_for_siblings(fresh: Installation) -> list[str]:
@@ -19,8 +19,8 @@ def places_for_siblings(fresh: Installation) -> list[str]:
     Only the name tells a vendor's folder from the product's own, in which it may delete freely.
     """
     entry, root = fresh.registration, fresh.root
-    stated = (entry.text("DisplayName"), leaf(entry.key)) if entry else (leaf(root or ""),)
-    products = {name for name in map(_bare, stated) if name}
+    stated = (entry.text("DisplayName"), leaf(entry.key)) if entry else ()
+    products = {name for name in map(_bare, (*stated, leaf(root or ""))) if name}
     publisher = _bare(entry.text("Publisher")) if entry else ""
     made = {c.path: c for c in fresh.changes if c.how == "added" and c.what in ("folder", "key")}
     foreign = wildcards(*_NOT_A_VENDORS).fullmatch
@@ -43,7 +43,7 @@ def _made_above(path: str, made: Container[str]) -> Iterator[str]:
 
 def _bare(name: str) -> str:
     """``Sample Works, Inc.`` and ``SampleWorks 2.0 (x64)`` both give ``sampleworks``."""
-    words = re.sub(rf"\(.*?\)|_is1$|\bv?\d[\d.]*\b|{_LEGAL_FORMS}", "", name.lower())
+    words = re.sub(rf"\(.*?\)|_is1$|\bv?\d[\d.]*\b|{_FILLERS}", "", name.lower())
     return re.sub(r"[\W_]", "", words)
 
 

@@ -129,15 +129,15 @@ class Installation:
 
     def exists(self, path: str) -> bool:
         """Whether a file that was not part of the clean machine is there now."""
-        return fold(self.folders.expand(path)) in self._present
+        return fold(self.folders.expand(path)) in self.contents
 
     def provides(self, path: str) -> bool:
         """Whether that is such a file, and one that will stay. Its path may have short names."""
         if is_temporary(path, self.folders):
             return False
         folded = fold(self.folders.expand(path))
-        if folded in self._present or not _SHORT_NAME.search(folded):
-            return self._present.get(folded, FOLDER) != FOLDER
+        if folded in self.contents or not _SHORT_NAME.search(folded):
+            return self.contents.get(folded, FOLDER) != FOLDER
         # Only its first letter is sure to be the long name's.
         spelt = r"\\".join(
             rf"{part[0] if part[0].isalnum() else ''}[^\\]+"
@@ -145,12 +145,19 @@ class Installation:
             else re.escape(part)
             for part in folded.split("\\")
         )
-        matches = filter(re.compile(spelt).fullmatch, self._present)
-        return any(self._present[match] != FOLDER for match in matches)
+        matches = filter(re.compile(spelt).fullmatch, self.contents)
+        return any(self.contents[match] != FOLDER for match in matches)
 
     @cached_property
-    def _present(self) -> dict[str, str]:
+    def contents(self) -> dict[str, str]:
+        """By path in lower case, the hash of each file that the clean machine did not have."""
         return {path.lower(): content for path, content in self.after.now.files.items()}
+
+    @cached_property
+    def root_contents(self) -> dict[str, str]:
+        """The same for its `files`, by their paths below the root."""
+        root = (self.root or "").rstrip("\\").lower()
+        return {name: self.contents[rf"{root}\{name}"] for name in map(str.lower, self.files)}
 
     @cached_property
     def _busiest_folder(self) -> str | None:

@@ -1,10 +1,13 @@
 """What can be read from the installer and the installed files, with nothing started."""
 
+from collections.abc import Sequence
+
 from ..capabilities import Capability
 from ..checks import imports, msi_tables, rights
 from ..evidence.binaries import ReadBinaries
 from ..evidence.installation import Installation
 from ..evidence.paths import leaf
+from ..installers.package import Package
 from .attempts import Attempt
 from .steps import Lifecycle
 
@@ -21,11 +24,7 @@ class Files:
 
     def imports_resolve(self) -> None:
         package = self._package
-        needed = [run.uploads[0].source.name for run in package.prerequisites]
-        runtimes = [f"{name} {each.file}" for name, each in package.matrix.dependencies.items()]
-        plan = package.installer.upgrade_plan
-        packed = {leaf(path) for path in plan.files} if plan else set()
-        supplies = imports.Supplies([*needed, *runtimes], packed, self._lacked)
+        supplies = supplies_of(package, self._lacked)
         self._row.add(
             imports.installer_loads("import.missing", package.installer.imports),
             imports.programs_load("import.missing", self._binaries, self._installed, supplies),
@@ -85,3 +84,12 @@ class Files:
             # It may install elsewhere when it finds that it is no administrator.
             second = self._lifecycle.attempt("standard-user", run_as="interactiveUser")
             row.add(rights.asks_for_rights("rights.missing", installer, second.installation))
+
+
+def supplies_of(package: Package, lacked: Sequence[str]) -> imports.Supplies:
+    """Return where a library that the install did not write may come from."""
+    needed = [run.uploads[0].source.name for run in package.prerequisites]
+    runtimes = [f"{name} {each.file}" for name, each in package.matrix.dependencies.items()]
+    plan = package.installer.upgrade_plan
+    packed = {leaf(path) for path in plan.files} if plan else set()
+    return imports.Supplies([*needed, *runtimes], packed, lacked)

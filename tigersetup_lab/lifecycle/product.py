@@ -15,6 +15,7 @@ from ..evidence.paths import fold, inside, leaf, parent
 from ..evidence.programs import FindProgram, Program, ReadProgram, StartProgram, StopProgram
 from ..installers.installer import Installer
 from .attempts import Attempt
+from .files import supplies_of
 from .steps import Lifecycle
 
 _STARTED_AT_MOST = 8
@@ -71,7 +72,12 @@ class Product:
             )
             box = outcome.window
             # Only what follows a message tells a greeting from an apology.
-            if box and box.is_message and (len(box.buttons) == 1 or starting.complains(box)):
+            if (
+                box
+                and box.buttons
+                and box.is_message
+                and (len(box.buttons) == 1 or starting.complains(box))
+            ):
                 reply = Reply(text=box.text, press=box.buttons[-1])
                 again = start.but(name=f"{start.name}-again", replies=[reply], until=_PAST_A_REPLY)
                 outcome, responds = self._try(entrance, again)
@@ -84,7 +90,7 @@ class Product:
         """Tell a program that Windows could not load by the libraries that it lacks."""
         installed, read = install.installation, ReadBinaries.among(install.installation.written)
         binaries = self._row.job("imports", read)[read]
-        supplies = imports.Supplies(went_without=fatal(install.command.lacked))
+        supplies = supplies_of(self._lifecycle.package, fatal(install.command.lacked))
         missing = imports.programs_load("import.missing", binaries, installed, supplies)
         if worst(missing) != "PASS":
             return missing

@@ -178,8 +178,8 @@ class Lifecycle:
         if switches:
             command = command.but(verbatim=" ".join([command.verbatim, *switches]))
         role = "previous installer" if previous else "installer"
-        # With files in it beforehand, the root could not be told from a folder below it.
-        plain = self.references.plain.get(scope) if setup else None
+        # With other files in it, or only its first, the root is not told from a folder below it.
+        plain = self.references.plain.get(scope) if setup or until else None
         root = folder or (plain.installation.root if plain else None)
         attempt = self.observer.observe(role, command, setup, over, root, conditions)
         if (
@@ -326,7 +326,11 @@ class Lifecycle:
         fresh, by_chance = self.reference(), self.references.by_chance
         if found.root and fresh.root and fold(found.root) != fold(fresh.root):
             # An upgrade may stay in the old version's folder.
-            return relocation.as_plain(fresh, found, self.incidental(fresh))
+            old, ignored = self.references.previous or fresh, self.incidental(found)
+            stale = converged(relocation.outdated(fresh, old, found, ignored), found)
+            return weighed(
+                [*relocation.as_plain(fresh, found, ignored), *stale], self._installs_over
+            )
         changes = [*filter(counts, self.differences(fresh, found))]
         if beyond_chance(changes, by_chance):
             second = self._require_install(self.attempt("second-reference"))
