@@ -64,10 +64,10 @@ def test_the_trials_catch_careless_checks(tmp_path):
 
 def test_the_codes_that_read_no_lab_fail_on_a_faulty_package(tmp_path):
     no_links = Mock(contents=Mock(shortcuts=[]))
-    refused = Mock(TigerSetup, manifests=tmp_path / "given", new=Mock(version="2.0"))
+    refused = Mock(TigerSetup, inputs={"manifests": tmp_path / "given"}, new=Mock(version="2.0"))
     refused.configure_mock(installer=Mock(path=Path("App.exe")), matrix=Mock())
     refused.new.builder.run.return_value = CompletedProcess([], 1, "", "It is for version 1.0.")
-    refused.manifests.mkdir()
+    refused.inputs["manifests"].mkdir()
     checks = []
 
     with observing(lambda check, _: checks.append(check)):

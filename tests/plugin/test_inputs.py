@@ -29,7 +29,10 @@ def test_rows_are_selected_by_id_marker_or_keyword(suite, selection, chosen):
     ("option", "message"),
     [
         ("--lab-rows=m1", "no such row. Did you mean M1?"),
-        ("--lab-package=nothing", "There is no packages/nothing. The packages are sample-msi,"),
+        (
+            "--lab-package=nothing",
+            "There is no packages/nothing. The packages are TigerSetupTestApp, ",
+        ),
         ("--lab-installer=gone.exe", "gone.exe: No such file or directory. Give the path"),
         ("--lab-installer=.", "Is a directory"),
         ("--lab-installer=", "--lab-installer is empty"),
@@ -150,7 +153,8 @@ def test_the_plugin_is_inert_in_a_project_without_rows(pytester):
             assert (row, package) == (1, "theirs")
             ours = {name for name in sys.modules if name.startswith("tigersetup_lab.")}
             assert {name.split(".", 1)[1] for name in ours if ".plugin" not in name} <= {
-                "built_in_labs", "errors", "installers", "installers.built_in", "option", "suite"
+                "baselines", "built_in_labs", "errors", "installers", "installers.built_in",
+                "option", "suite",
             }
             assert "pydantic" not in sys.modules
             assert not {"pydantic", "jsonschema"} & set(sys.modules)

@@ -222,7 +222,7 @@ class Setup(Section):
     prerequisites: list[Prerequisite] = []
     answers: list[Answer] = []
     success_exit_codes: list[int] = Field([0, 3010, 1641], min_length=1)
-    timeout_minutes: float = Field(10, gt=0)
+    timeout_minutes: float = Field(10, gt=0, allow_inf_nan=False)
 
     @property
     def replies(self) -> list[Reply]:

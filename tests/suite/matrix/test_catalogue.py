@@ -218,7 +218,7 @@ def test_what_actions_and_embedded_dependencies_leave_is_no_leftover(tmp_path):
 def test_rows_beyond_wine_say_why(family_run, row, lacked):
     skip = family_run("matrix").record(row)["skip"]
 
-    assert skip == {"reason": f"the lab lacks {lacked}", "lacking": "lab"}
+    assert skip == {"reason": f"the lab lacks {lacked}", "lacking": "lab", "unjudged": False}
 
 
 def test_recovery_has_these_rows(family_run):

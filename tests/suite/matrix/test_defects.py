@@ -124,7 +124,7 @@ def test_a_runtime_that_does_not_arrive_ends_the_row_as_the_labs_fault(tmp_path)
 def test_a_baseline_that_gained_a_runtime_fails_the_premise(tmp_path):
     rows = tmp_path / "test_serviced.py"
     rows.write_text(
-        "from tigersetup_lab.running.runtimes import Premise, Runtimes\n"
+        "from tigersetup_lab.suite.common.runtimes import Premise, Runtimes\n"
         "def test_serviced(lifecycle):\n"
         "    Runtimes(lifecycle, Premise.NEITHER).job('look')\n"
     )
