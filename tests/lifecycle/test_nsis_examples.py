@@ -17,21 +17,27 @@ pytestmark = [
 ]
 
 
+UNSIGNED = {"signature.missing", "version.resource", "registration.publisher"}
+
+
 @pytest.mark.parametrize(
-    ("script", "skipped"),
+    ("script", "errors"),
     [
-        ("example2.nsi", {"per-user"}),
-        ("install-shared.nsi", {"per-user"}),
-        ("install-per-user.nsi", set()),
+        # It installs to Program Files, and never calls SetShellVarContext for its shortcuts.
+        ("example2.nsi", {"scope.personal"}),
+        # If the program runs, these two ask "Unable to delete" in a MessageBox without /SD.
+        ("install-shared.nsi", {"dialog"}),
+        ("install-per-user.nsi", {"dialog"}),
     ],
 )
-def test_an_example_raises_no_alarm(tmp_path, script, skipped):
+def test_an_example_has_only_its_true_findings(tmp_path, script, errors):
     sources = shutil.copytree(EXAMPLES, tmp_path / "sources")
     # To build their programs, the scripts call whatever $_ names.
     environment = os.environ | {"_": shutil.which("makensis")}
     subprocess.run(["makensis", "-V2", script], cwd=sources, env=environment, check=True)
     (installer,) = sources.glob("*.exe")
     outcome = check(tmp_path, installer)
-    assert findings(outcome) == findings(outcome, "WARN") == {}
-    others = {row: status for row, status in outcome.statuses.items() if status != "PASS"}
-    assert others == dict.fromkeys({"upgrade", "locked-file", *skipped}, "SKIP")
+    assert {heading.split()[0] for heading in findings(outcome)} == errors
+    assert {heading.split()[0] for heading in findings(outcome, "WARN")} == UNSIGNED
+    if errors == {"dialog"}:
+        assert [*findings(outcome).values()] == [{"running-uninstall"}]

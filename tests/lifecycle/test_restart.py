@@ -58,8 +58,8 @@ def test_an_open_file_is_replaced_at_restart_only_by_one_that_exists(tmp_path, s
     later = f"Function Later\n{queue(source, '$0')}SetErrorLevel 3010\nFunctionEnd"
     old, new = (nsis(tmp_path, v, files=["app.exe"], copy=copy, head=later) for v in ("1.0", "2.0"))
     outcome = check(tmp_path, new, f"--lab-previous={old}", "--lab-rows=locked-file")
-    assert {heading.split()[0] for heading in findings(outcome)} == found
-    assert outcome.exit_code == len(found)
+    assert {heading.split()[0] for heading in findings(outcome, "WARN")} == found
+    assert outcome.exit_code == 0
 
 
 @pytest.mark.wine

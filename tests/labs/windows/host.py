@@ -4,17 +4,12 @@ import shutil
 import subprocess
 from contextlib import contextmanager
 
-from labs.tigerwinlab.test_windows_host import _random_numbers_library, _windows_libraries
 from labs.virtual_machine import VirtualMachine
+from labs.windows_libraries import random_numbers_library, windows_libraries
 from support import ROOT
 
 from tigersetup_lab.labs.agent.windows_python import windows_python
-from tigersetup_lab.locations import cache_root, cached
-
-_NO_LZMA = """
-class LZMAError(Exception): pass
-FORMAT_XZ = FORMAT_AUTO = _encode_filter_properties = _decode_filter_properties = None
-"""
+from tigersetup_lab.locations import cache_root
 
 
 class WindowsHost:
@@ -26,16 +21,14 @@ class WindowsHost:
         bytecode = cache_root() / "test-windows-bytecode"
         bytecode.mkdir(exist_ok=True)
         shares = {name: ROOT / name for name in ("tigersetup_lab", "rows", "tests")}
-        shares["libraries"] = cached("windows-libraries", _windows_libraries)
+        shares["libraries"] = windows_libraries()
         machine.boot(shares, mapped=[(bytecode, "bytecode", True)])
         self.work, python = machine.drive / "work", windows_python(print)
         self.work.mkdir()
-        # The agent's trimmed Python lacks it, and the tests' installers are packed with zlib.
-        (self.work / "_lzma.py").write_text(_NO_LZMA)
         shutil.copytree(python, machine.drive / "cache" / python.name)
         shutil.copy(f"{python}.seal", machine.drive / "cache")
         if not (library := machine.drive / "windows/system32/bcryptprimitives.dll").exists():
-            library.write_bytes(_random_numbers_library())
+            library.write_bytes(random_numbers_library())
 
     def python(self, source, **variables):
         """Return the exit code and the output."""
