@@ -125,7 +125,7 @@ def test_a_download_is_skipped_online_and_may_fail_cleanly_offline(tmp_path):
     ("parts", "finding"),
     [
         ({"first": f"SetOutPath $INSTDIR\nFile app.exe\n{DOWNLOAD}{OR_ABORT}"}, "rollback  failed"),
-        ({"first": DOWNLOAD, "copy": ""}, "shortcut.target"),
+        ({"first": DOWNLOAD, "copy": ""}, "files.count"),
     ],
     ids=["leaves-files", "exits-with-0"],
 )

@@ -358,9 +358,11 @@ class Lifecycle:
         # With a wrong exit code alone, the install may still be whole.
         if not attempt.finished or not installation.registration or not attempt.changes:
             self.observer.require(ending)
-        if not installation.changes:
-            self.observer.require(present)
-        delivered = worst(c for c in present if c.rule == "files.count") != "FAIL"
+        counted = [check for check in present if check.rule == "files.count"]
+        delivered = worst(counted) != "FAIL"
+        # With no product there, each missing file and broken shortcut would only say so again.
+        if not delivered and not (installation.changes and self._promise.minimum_file_count):
+            self.observer.require([*ending, *counted])
         if delivered and attempt.role == "installer":
             self.row.record.installed = True
         if self.references.is_plain(installation):
