@@ -222,7 +222,7 @@ def test_a_one_click_wizard_that_starts_the_program_unasked(tmp_path):
         tmp_path, nsis(tmp_path, head="Page instfiles\nAutoCloseWindow true", install=start)
     )
     assert_passes(outcome)
-    assert "starts the program unasked" in outcome.record("wizard")["untested"][-1]
+    assert "starts the program unasked" in outcome.record("wizard")["untested"][0]
 
 
 @slow

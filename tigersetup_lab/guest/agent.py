@@ -11,7 +11,9 @@ from .context import Context
 
 # Kinds are stored in results, so they do not say in which folder their module lies.
 _FOLDERS = {
-    "extra": "application firewall presence release_server runtimes security shell variables",
+    "extra": (
+        "application firewall presence release_server runtimes security shell terminal variables"
+    ),
     "wine": "fixture_server msi_cache msi_session simulation standard_user",
     "linked": "custody survey undo",
     "tigerwinlab": "account relay",

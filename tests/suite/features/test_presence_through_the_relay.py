@@ -16,12 +16,11 @@ pytestmark = [pytest.mark.wine, pytest.mark.slow]
 PICKER = r"""
     Unicode true
     Name "Select an app"
-    LicenseText "Select an app to open this file" "Notepad"
-    InstallButtonText "Just once"
+    LicenseText "Select an app to open this file" "Just once"
+    LicenseForceSelection checkbox "Notepad"
     AutoCloseWindow true
     InstallDir "C:\Chosen"
     Page license
-    Page directory
     Page instfiles
     Section
         Exec 'notepad.exe C:\Help.md'

@@ -22,6 +22,8 @@ USER_KEYS: Keys = {
     r"Software\Wine\DllOverrides": dict.fromkeys(
         ("advapi32", "shell32", "cmd.exe"), "native,builtin"
     ),
+    # Wine would start this computer's own browser or mail program, inside the sandbox.
+    r"Software\Wine\WineBrowser": {"Browsers": "/bin/true", "Mailers": "/bin/true"},
     # There is no window manager. Wine would leave the title bars to it, and wait 2 s for it to
     # confirm that a window has closed.
     r"Software\Wine\X11 Driver": {"Decorated": "N", "Managed": "N"},
