@@ -19,6 +19,9 @@ def test_the_probes_replace_what_was_taken_and_add_nothing_twice(tmp_path):
     with opened(tmp_path, lab="wine") as holder:
         first = holder.job(before, *removals, bare, path, policy=Policy.FIRST_STEP)
         seeded = holder.job(*seed.probes(first[path].machine), after)[after]
-    assert len(significant(first[before], first[bare])) == len(removals)
+    # On some machines, two names of the temporary folder mean one folder.
+    files = {first[before].folders.expand(file).lower() for file in seed.FILES}
+    taken = {change.path.lower() for change in significant(first[before], first[bare])}
+    assert taken == {*files, console.lower()}
     assert significant(first[before], seeded) == []
     assert [*seed.probes(None)][-1].text == f";{seed.EDITOR}"
