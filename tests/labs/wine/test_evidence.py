@@ -99,7 +99,7 @@ def test_an_install_is_read_back(ask, nsis_sample):
     assert seen[path].machine.type == "REG_EXPAND_SZ"
     entries = seen[path].machine.entries
     assert (entries[0], entries[-1]) == (r"%SystemRoot%\system32", r"C:\Program Files\Lab Sample")
-    assert seen[path].user.entries[-1] == ""
+    assert seen[path].user.entries[-1] == r"%USERPROFILE%\AppData\Local\Microsoft\WindowsApps"
 
 
 def test_both_registry_views_are_read_with_their_types(ask):
