@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from base64 import b64encode
+from collections.abc import Sequence
 from typing import Any
 
 from ...errors import LabError
@@ -13,6 +14,7 @@ from ..contract import Conditions, Unable
 from ..documents import Environment
 from ..jobs import Answer
 from .link import AgentLink
+from .process import AgentProcess
 
 PYTHON_OPTIONS = ("-I", "-S", "-B", "-X", "utf8", rf"{HOME}\agent.zip")
 COMMAND = (rf"{HOME}\python\python.exe", *PYTHON_OPTIONS)
@@ -146,6 +148,24 @@ class AgentMachine(ABC):
     def discard(self) -> None:
         self._link = None
         self.stop()
+
+
+class ProcessMachine(AgentMachine):
+    """Its agent is reached through the pipes of a process on this computer."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._process: AgentProcess | None = None
+
+    def launch(self, command: Sequence[str], lost: str) -> AgentLink:
+        self._process = AgentProcess(command, lost)
+        self._process.link.await_greeting()
+        return self._process.link
+
+    def stop(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.end()
 
 
 def left_used() -> LabError:

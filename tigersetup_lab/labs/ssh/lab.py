@@ -13,9 +13,9 @@ from ...errors import InputError, LabError
 from ...guest.context import HOME_NAME
 from ..agent.lab import AgentLab
 from ..agent.link import AgentLink
-from ..agent.machine import COMMAND, AgentMachine, left_used
+from ..agent.machine import COMMAND, ProcessMachine, left_used
 from ..agent.packing import agent_home
-from ..agent.process import AgentProcess, complete
+from ..agent.process import complete
 from ..contract import Conditions
 
 _OPTIONS = [
@@ -33,7 +33,7 @@ _PAUSE_SECONDS = 2
 _WAITING_IS_USELESS = re.compile("Permission denied|Host key verification failed")
 
 
-class SshMachine(AgentMachine):
+class SshMachine(ProcessMachine):
     reset_needs_proof = True
 
     def __init__(
@@ -41,7 +41,6 @@ class SshMachine(AgentMachine):
     ) -> None:
         super().__init__()
         self._host, self._reset, self._agent, self._announce = host, reset, agent, announce
-        self._process: AgentProcess | None = None
 
     def start(self, conditions: Conditions) -> AgentLink:
         if self._reset:
@@ -50,14 +49,7 @@ class SshMachine(AgentMachine):
                 raise LabError(f"The --lab-reset command exited {exit_code}: {said or 'silently'}.")
         self._copy_agent(_BOOT_SECONDS if self._reset else 0)
         command = [_program("ssh"), "-T", *_OPTIONS, self._host, " ".join(COMMAND)]
-        self._process = AgentProcess(command, f"the connection to {self._host} was lost")
-        self._process.link.await_greeting()
-        return self._process.link
-
-    def stop(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            process.end()
+        return self.launch(command, f"the connection to {self._host} was lost")
 
     def refuse_used(self) -> None:
         if not self._reset:

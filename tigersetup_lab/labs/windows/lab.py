@@ -14,9 +14,8 @@ from ...locations import GUEST, cache_root
 from .. import seed
 from ..agent.lab import AgentLab
 from ..agent.link import AgentLink
-from ..agent.machine import COMMAND, AgentMachine, left_used
+from ..agent.machine import COMMAND, ProcessMachine, left_used
 from ..agent.packing import agent_home
-from ..agent.process import AgentProcess
 from ..contract import Conditions
 
 # Any of these can be inherited or faked, so only those that say "hosted" in so many words count.
@@ -28,22 +27,14 @@ _HOSTED = (
 _CI_FOLDERS = ("RUNNER_TEMP", "RUNNER_WORKSPACE", "RUNNER_TOOL_CACHE", "AGENT_HOMEDIRECTORY")
 
 
-class ThisMachine(AgentMachine):
+class ThisMachine(ProcessMachine):
     def __init__(self, agent: Path) -> None:
         super().__init__()
         self._agent = agent
-        self._process: AgentProcess | None = None
 
     def start(self, conditions: Conditions) -> AgentLink:
         shutil.copytree(self._agent, HOME, copy_function=shutil.copyfile, dirs_exist_ok=True)
-        self._process = AgentProcess(COMMAND, "the agent ended by itself")
-        self._process.link.await_greeting()
-        return self._process.link
-
-    def stop(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            process.end()
+        return self.launch(COMMAND, "the agent ended by itself")
 
     def refuse_used(self) -> None:
         raise left_used()
